@@ -1,0 +1,1 @@
+"""Find videos, labels and the tables that go with them."""

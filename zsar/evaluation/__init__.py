@@ -1,0 +1,1 @@
+"""Protocols, accuracy, comparisons and the audit."""

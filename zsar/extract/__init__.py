@@ -1,0 +1,1 @@
+"""Run one extractor over many videos."""

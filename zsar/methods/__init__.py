@@ -1,0 +1,1 @@
+"""Recognition methods: tensors in, class scores out."""

@@ -1,0 +1,1 @@
+"""HDF5 feature files and the per-video cache."""

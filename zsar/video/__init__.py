@@ -1,0 +1,1 @@
+"""Decode videos and sample their frames."""
