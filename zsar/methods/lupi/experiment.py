@@ -1,0 +1,185 @@
+"""Gao et al.'s experiment: train every variant on every split, and score the test videos."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from zsar.errors import ZsarError
+from zsar.methods.lupi import network as net
+from zsar.methods.lupi.inputs import Floats, Inputs
+from zsar.methods.lupi.start import Start, Weights
+from zsar.methods.lupi.training import Data, Learner, Trained, train
+from zsar.params.lupi import Fusion, LupiParams, Variant
+from zsar.split import Indices, Split
+
+log = logging.getLogger(__name__)
+
+SPLITS_AT_ONCE = 32
+VIDEOS_AT_ONCE = 2048
+PLOTTED = ("baseline", "objects", "full")
+
+
+@dataclass(frozen=True)
+class SplitResult:
+    scores: dict[str, NDArray[np.float32]]
+    """Per variant, cosines (test, candidates)."""
+    losses: dict[str, list[float]]
+    """Per epoch: |f_y - joint|^2 of each trained variant, and `hallucination`'s |f_o - f'_o|^2."""
+    embeddings: dict[str, NDArray[np.float32]]
+    """In the first split only, the test videos (test, W) of `baseline`, `objects` and `full`."""
+    left_out: Indices
+    """The Kinetics names that the warm start did not use."""
+
+
+def run_splits(
+    inputs: Inputs, splits: Sequence[Split], params: LupiParams, device: torch.device
+) -> Iterator[SplitResult]:
+    """Yield each split's result in order, so that only one split's scores need be in memory."""
+    variants = _possible_variants(inputs, splits, params)
+    networks = _networks(variants, params)
+    data = _load(inputs, params, device)
+    for first in range(0, len(splits), SPLITS_AT_ONCE):
+        numbers = range(len(splits))[first : first + SPLITS_AT_ONCE]
+        learners = [_learner(inputs, splits[n], n, params, device) for n in numbers]
+        results = train(networks, learners, data, params)
+        for number, learner, trained in zip(numbers, learners, results, strict=True):
+            yield _test(variants, learner.start, trained, data, keep_embeddings=number == 0)
+
+
+def train_head(inputs: Inputs, params: LupiParams, device: torch.device) -> Weights:
+    """Train `full` on every video of every class, or `baseline` when there are no objects."""
+    classes, none = np.unique(inputs.labels), np.empty(0, dtype=np.int64)
+    split = Split(classes, none, classes, np.arange(len(inputs.labels)), none)
+    variant: Variant = "baseline" if inputs.object_vectors is None else "full"
+    learner = _learner(inputs, split, 0, params, device)
+    [trained] = train(
+        _networks([variant], params), [learner], _load(inputs, params, device), params
+    )
+    return {name: w.cpu().contiguous() for name, w in _weights(variant, trained, params).items()}
+
+
+def embed(head: Weights, params: LupiParams, features: Floats) -> NDArray[np.float32]:
+    """Map features (N, D) into the word space with a head and the settings that trained it.
+
+    Returns (N, W), of unit length. No object classifier is involved.
+    """
+    fusion = params.fusion if "hallucination0" in head else None
+    x = net.prepare(_tensor(features, head["video"].device), params)
+    return _embed(head, fusion, x, params).cpu().numpy()
+
+
+def _possible_variants(
+    inputs: Inputs, splits: Sequence[Split], params: LupiParams
+) -> list[Variant]:
+    wanted = list(dict.fromkeys(params.variants))
+    if any(len(split.train) == 0 for split in splits):
+        log.warning("lupi: the protocol has no training videos, so only 'untrained' is scored.")
+        return ["untrained"]
+    lacking = [v for v in wanted if inputs.object_vectors is None and _fusion(v, params)]
+    if lacking == wanted:
+        raise ZsarError(
+            f"lupi.variants {lacking} need objects, and this data set has none. Add 'baseline'."
+        )
+    if lacking:
+        log.warning("lupi: this data set has no objects, so leaving out %s.", ", ".join(lacking))
+    return [variant for variant in wanted if variant not in lacking]
+
+
+def _fusion(variant: Variant, params: LupiParams) -> Fusion | None:
+    """How the variant fuses while it trains."""
+    match variant:
+        case "objects" | "full":
+            return params.fusion
+        case "multiply" | "concat" | "add":
+            return variant
+    return None
+
+
+def _networks_of(variant: Variant, params: LupiParams) -> list[str]:
+    """What must train for this variant, the network with its video layer first."""
+    if variant == "untrained":
+        return []
+    network = _fusion(variant, params) or "baseline"
+    return [network] if variant in ("baseline", "objects") else [network, "hallucination"]
+
+
+def _networks(variants: Sequence[Variant], params: LupiParams) -> list[str]:
+    return sorted({name for variant in variants for name in _networks_of(variant, params)})
+
+
+def _weights(variant: Variant, trained: dict[str, Trained], params: LupiParams) -> Weights:
+    networks = _networks_of(variant, params)
+    return {name: w for network in networks for name, w in trained[network].weights.items()}
+
+
+def _tensor(values: Floats, device: torch.device) -> Tensor:
+    return torch.tensor(values, dtype=torch.float32, device=device)
+
+
+def _load(inputs: Inputs, params: LupiParams, device: torch.device) -> Data:
+    return Data(
+        net.prepare(_tensor(inputs.features, device), params),
+        torch.tensor(inputs.labels, dtype=torch.int64, device=device),
+        net.unit(_tensor(inputs.class_vectors, device)),
+    )
+
+
+def _learner(
+    inputs: Inputs, split: Split, number: int, params: LupiParams, device: torch.device
+) -> Learner:
+    start = Start(inputs, split, params)
+    if inputs.object_vectors is None:
+        return Learner(start, None)
+    f_o = inputs.object_vectors
+    f_o = f_o[number] if f_o.ndim == 3 else f_o
+    seen = np.unique(inputs.labels[split.train])
+    if len(empty := seen[~f_o[seen].any(axis=1)]):
+        raise ZsarError(
+            f"No object of the classes numbered {empty.tolist()} has a word vector. "
+            "Raise objects.k, or use a words.model with a larger vocabulary."
+        )
+    return Learner(start, net.unit(_tensor(f_o, device)))
+
+
+def _embed(weights: Weights, fusion: Fusion | None, x: Tensor, params: LupiParams) -> Tensor:
+    """f_v, or with a fusion the joint vector of f_v and f'_o: (N, D) -> (N, W)."""
+
+    def layer(name: str, x: Tensor) -> Tensor:
+        return torch.nn.functional.linear(x, weights[name][:, :-1], weights[name][:, -1])
+
+    def block(x: Tensor) -> Tensor:
+        f_v = net.embed_video(layer, x)
+        if fusion is None:
+            return f_v
+        return net.fuse(layer, f_v, net.hallucinate(layer, x, params), fusion, params)
+
+    return torch.cat([block(part) for part in x.split(VIDEOS_AT_ONCE)])
+
+
+def _test(
+    variants: Sequence[Variant],
+    start: Start,
+    trained: dict[str, Trained],
+    data: Data,
+    keep_embeddings: bool,
+) -> SplitResult:
+    params = start.params
+    x, candidates = data.features[start.split.test], data.class_vectors[start.split.candidates]
+    result = SplitResult({}, {}, {}, start.left_out)
+    for variant in variants:
+        weights = _weights(variant, trained, params) or {"video": start.video.to(x.device)}
+        fusion = None if variant == "objects" else _fusion(variant, params)
+        embedded = _embed(weights, fusion, x, params)
+        result.scores[variant] = (embedded @ candidates.T).cpu().numpy()
+        if keep_embeddings and variant in PLOTTED:
+            result.embeddings[variant] = embedded.cpu().numpy()
+        for name, network in zip(
+            (variant, "hallucination"), _networks_of(variant, params), strict=False
+        ):
+            result.losses[name] = trained[network].losses
+    return result

@@ -1,0 +1,66 @@
+"""The `lupi` section of params.yaml. Defaults are the paper's wherever it gives a value."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from zsar.params.base import AnyCase, Section, UserPath
+
+Variant = Literal["baseline", "objects", "full", "multiply", "concat", "add", "untrained"]
+Fusion = Literal["attention", "multiply", "concat", "add"]
+
+
+def _on_or_off(value: object) -> object:
+    """YAML 1.1 reads a bare `on` or `off` as a boolean."""
+    return ("on" if value else "off") if isinstance(value, bool) else value
+
+
+class LupiParams(Section):
+    """Gao et al.'s method: what to train, from which start, and for how long."""
+
+    variants: tuple[Annotated[Variant, AnyCase], ...] = Field(
+        get_args(Variant), min_length=1, description="Rows of the paper's ablation to report."
+    )
+    fusion: Annotated[Fusion, AnyCase] = Field(
+        "attention", description="How `full` fuses: attention, multiply, concat or add."
+    )
+    residual: bool = Field(True, description="Add the inputs back to the attention output.")
+    tokens: int = Field(12, ge=1, description="Tokens that attention cuts each vector into.")
+    hidden_width: int = Field(512, ge=1, description="Width of the hallucination network.")
+    hallucination_layers: int = Field(4, ge=1, description="Layers of the hallucination network.")
+
+    start: Annotated[Literal["warm", "random", "checkpoint"], AnyCase] = Field(
+        "warm", description="Start of the video layer: warm (from Kinetics), random or checkpoint."
+    )
+    checkpoint: UserPath | None = Field(
+        None, description="File in E2E's format, for `start: checkpoint`."
+    )
+    ridge: float = Field(1.0, gt=0, description="Penalty of the warm start's ridge regression.")
+
+    epochs: int = Field(10, ge=1, description="Passes over the training videos (Olympic: 20).")
+    batch_size: int = Field(16, ge=1, description="Videos in one step of Adam.")
+    learning_rate: float = Field(1e-4, gt=0, description="Adam's learning rate at the start.")
+    decay: float = Field(0.5, gt=0, le=1, description="Factor by which the learning rate falls.")
+    decay_epochs: int = Field(5, ge=1, description="Epochs between two falls of the learning rate.")
+    seed: int = Field(0, ge=0, description="Seed of the random weights and the order of videos.")
+
+    sweep: Annotated[Literal["auto", "on", "off"], AnyCase, BeforeValidator(_on_or_off)] = Field(
+        "auto", description="Train `full` again for each m: on, off, or auto (small data sets)."
+    )
+    sweep_m: tuple[PositiveInt, ...] = Field(
+        tuple(range(1, 10)), min_length=1, description="Objects per class that the sweep tries."
+    )
+    sweep_max_videos: int = Field(
+        1000, ge=0, description="Largest data set that `sweep: auto` sweeps."
+    )
+
+    @model_validator(mode="after")
+    def _checkpoint_is_named(self) -> Self:
+        if self.start == "checkpoint" and self.checkpoint is None:
+            raise ValueError("start is 'checkpoint', so set lupi.checkpoint to the file's path")
+        return self
+
+    def swept(self, videos: int) -> tuple[int, ...]:
+        """The values of m to try on a data set of this many videos; none when the sweep is off."""
+        on = self.sweep == "on" or (self.sweep == "auto" and videos <= self.sweep_max_videos)
+        return tuple(sorted(set(self.sweep_m))) if on else ()
