@@ -1,0 +1,74 @@
+"""Extractors that run a pretrained network. torch loads only when one has work to do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from zsar.extract.decoding import clips
+from zsar.extract.extractor import Extractor, Steps
+from zsar.models.sources import Source
+from zsar.store.hdf5 import Producer
+
+if TYPE_CHECKING:
+    from zsar.models.runtime import ClipNetwork, Runtime
+
+
+@dataclass(frozen=True)
+class Model:
+    """A pretrained model with where and how exactly it computes."""
+
+    source: Source
+    device: str = "auto"
+    precision: str = "auto"
+
+    def producer(self, kind: str, **settings: int) -> Producer:
+        identity = self.source.identity
+        return {"kind": kind, "version": 1, **identity, "precision": self.precision, **settings}
+
+    def runtime(self) -> "Runtime":
+        from zsar.models.runtime import Runtime
+
+        return Runtime.choose(self.device, self.precision)
+
+
+Build = Callable[[Source, int, "Runtime"], "ClipNetwork"]
+
+
+def _extractor(kind: str, build: Build, model: Model, frames: int) -> Extractor:
+    return Extractor(model.producer(kind, frames=frames), partial(_steps, build, model, frames))
+
+
+def _steps(build: Build, model: Model, frames: int) -> Steps:
+    network = build(model.source, frames, model.runtime())
+    return Steps(partial(clips, network.framing), network, network.batch_size)
+
+
+def video_extractor(model: Model, frames: int) -> Extractor:
+    return _extractor("video", _video_encoder, model, frames)
+
+
+def objects_extractor(model: Model, frames: int) -> Extractor:
+    return _extractor("objects", _object_classifier, model, frames)
+
+
+def frames_extractor(model: Model, frames: int) -> Extractor:
+    return _extractor("frames", _frame_encoder, model, frames)
+
+
+def _video_encoder(source: Source, frames: int, runtime: "Runtime") -> "ClipNetwork":
+    from zsar.models.video import family
+
+    return family(source).encoder(source, frames, runtime)
+
+
+def _object_classifier(source: Source, frames: int, runtime: "Runtime") -> "ClipNetwork":
+    from zsar.models.objects import classifier
+
+    return classifier(source, frames, runtime)
+
+
+def _frame_encoder(source: Source, frames: int, runtime: "Runtime") -> "ClipNetwork":
+    from zsar.models.image_text import frame_encoder
+
+    return frame_encoder(source, frames, runtime)

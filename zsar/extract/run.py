@@ -1,0 +1,81 @@
+"""Run an extractor over the videos that the cache lacks."""
+
+import time
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from tqdm import tqdm
+
+from zsar.errors import ZsarError
+from zsar.extract.extractor import Extractor, Failure, Outcome, Video, finish_batches
+from zsar.extract.pool import prepare_all, usable_cores
+from zsar.params.extraction import ExtractParams
+from zsar.store.cache import IDS, KEYS, Cache
+from zsar.store.hdf5 import Arrays, write_arrays
+
+SHARD_SECONDS = 10
+
+
+def fill_cache(
+    cache: Cache, extractor: Extractor, videos: Sequence[Video], params: ExtractParams
+) -> tuple[int, dict[str, str]]:
+    """Extract what is missing. Returns how many videos that was, and faults by video hash."""
+    missing = list({v.hash: v for v in videos if any(k not in cache for k in v.keys)}.values())
+    faults: dict[str, str] = {}
+    if not missing:
+        return 0, faults
+    rows: dict[str, Arrays] = {}
+    due = time.monotonic() + SHARD_SECONDS
+    total = sum(len(video.keys) for video in missing)
+    bar = tqdm(desc=extractor.producer["kind"], total=total, unit="clip", delay=2, mininterval=1)
+    try:
+        with bar, closing(_outcomes(extractor, missing, params)) as outcomes:
+            for key, row in outcomes:
+                bar.update()
+                if isinstance(row, Failure):
+                    faults[key] = row.reason
+                else:
+                    rows[key] = row
+                if time.monotonic() > due:
+                    cache.add(rows)
+                    rows, due = {}, time.monotonic() + SHARD_SECONDS
+    finally:
+        cache.add(rows)
+    return len(missing), faults
+
+
+def extract_to_file(
+    path: Path, extractor: Extractor, videos: Mapping[str, Video], params: ExtractParams
+) -> None:
+    """Write the feature file of `videos`, given by id. An earlier file there seeds the cache."""
+    cache = Cache(extractor.producer)
+    cache.adopt(path)
+    extracted, faults = fill_cache(cache, extractor, list(videos.values()), params)
+    if faults:
+        named = {name: faults[v.hash] for name, v in videos.items() if v.hash in faults}
+        raise ZsarError(f"{describe_faults(named)}\nThe other videos are finished and cached.")
+    keys = [video.hash for video in videos.values()]
+    write_arrays(path, {IDS: list(videos), KEYS: keys, **cache.gather(keys)}, extractor.producer)
+    print(f"{path}: extracted {extracted} of {len(videos)} videos")
+
+
+def describe_faults(faults: Mapping[str, str]) -> str:
+    lines = [f"  {name}: {reason}" for name, reason in faults.items()]
+    return "\n".join([f"{len(faults)} of the videos cannot be used:", *lines])
+
+
+def _outcomes(
+    extractor: Extractor, videos: Sequence[Video], params: ExtractParams
+) -> Generator[Outcome]:
+    if params.runner == "ray":
+        from zsar.extract.cluster import run_on_ray
+
+        yield from run_on_ray(extractor, videos, params)
+        return
+    steps = extractor.load()
+    workers = params.workers or usable_cores()
+    ahead = 2 * steps.batch_size + workers
+    yield from finish_batches(
+        steps, prepare_all(steps.prepare, videos, workers, params.timeout_seconds, ahead)
+    )

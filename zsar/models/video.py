@@ -1,0 +1,32 @@
+"""The families of video encoder, and what the methods need of each."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from zsar.models import image_text, r2plus1d
+from zsar.models.runtime import ClipNetwork, Runtime
+from zsar.models.sources import Source
+
+
+@dataclass(frozen=True)
+class Family:
+    encoder: Callable[[Source, int, Runtime], ClipNetwork]
+    """From the source, `video.frames` and the runtime. Its rows hold `features`."""
+    directions: Callable[[Source, Sequence[str], Runtime], np.ndarray]
+    """For each Kinetics-400 name, the direction in feature space that stands for it."""
+
+
+FAMILIES = {
+    "r2plus1d": Family(r2plus1d.encoder, lambda source, *_: r2plus1d.kinetics_directions(source)),
+    "xclip": Family(lambda s, _, runtime: image_text.xclip_encoder(s, runtime), image_text.embed_texts),
+}
+
+
+def family(source: Source) -> Family:
+    """A bare weights file is R(2+1)D; a folder says what it is."""
+    name = "r2plus1d" if source.is_single_file else source.config().get("model_type")
+    if name not in FAMILIES:
+        raise source.error(f"its model type is {name}, not one of {', '.join(FAMILIES)}")
+    return FAMILIES[name]
