@@ -134,7 +134,7 @@ def _learner(
 ) -> Learner:
     start = Start(inputs, split, params)
     if inputs.object_vectors is None:
-        return Learner(start, None)
+        return Learner(start, torch.zeros(inputs.class_vectors.shape, device=device))
     f_o = inputs.object_vectors
     f_o = f_o[number] if f_o.ndim == 3 else f_o
     seen = np.unique(inputs.labels[split.train])

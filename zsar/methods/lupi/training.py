@@ -5,7 +5,9 @@ network trains by itself, once for all fusions, and `objects` is `full`'s own vi
 """
 
 from collections.abc import Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
+from threading import Event
 from typing import cast
 
 import torch
@@ -13,9 +15,15 @@ from torch import Tensor
 
 from zsar.methods.lupi import network as net
 from zsar.methods.lupi.adam import AdamLayer, Step
+from zsar.methods.lupi.adam_cpu import CpuAdamLayer
 from zsar.methods.lupi.batches import plan_batches, steps_per_epoch
 from zsar.methods.lupi.start import Start, Weights
 from zsar.params.lupi import Fusion, LupiParams
+
+CACHED_WEIGHTS = 1_400_000
+"""How many weights a CPU thread trains at once. With Adam's two moments they take 17 MB."""
+MOST_THREADS = 4
+"""Between kernels the threads take turns at the interpreter, so more than a few only wait."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +42,8 @@ class Learner:
     """One split about to train."""
 
     start: Start
-    object_vectors: Tensor | None
-    """(C, W), of unit length."""
+    object_vectors: Tensor
+    """(C, W), of unit length; zeros for a data set without objects."""
 
 
 @dataclass(frozen=True)
@@ -48,47 +56,68 @@ class Trained:
 def train(
     networks: Sequence[str], learners: Sequence[Learner], data: Data, params: LupiParams
 ) -> list[dict[str, Trained]]:
-    """For each learner, each network: `baseline`, `hallucination` or the name of a fusion."""
-    results: list[dict[str, Trained]] = [{} for _ in learners]
+    """For each learner, each network: `baseline`, `hallucination` or the name of a fusion.
+
+    A GPU trains all the splits at once. On the CPU, threads take groups that fit the cache.
+    """
+    on_cpu, threads = data.features.is_cpu, torch.get_num_threads()
+    # Neighbours in this order finish at about the same step.
+    order = sorted(range(len(learners)), key=lambda n: -len(learners[n].start.split.train))
+    jobs = []
     for network in networks:
-        for result, trained in zip(
-            results, _train_group(network, learners, data, params), strict=True
-        ):
-            result[network] = trained
+        weights = sum(w.numel() for w in learners[0].start.weights(network).values())
+        size = max(1, CACHED_WEIGHTS // weights) if on_cpu else len(order)
+        jobs += [(network, order[first : first + size]) for first in range(0, len(order), size)]
+    results: list[dict[str, Trained]] = [{} for _ in learners]
+    stop = Event()
+
+    def work(network: str, group: list[int]) -> None:
+        trained = _train_group(network, [learners[n] for n in group], data, params, stop)
+        for number, each in zip(group, trained, strict=True):
+            results[number][network] = each
+
+    pool = ThreadPoolExecutor(min(threads, MOST_THREADS) if on_cpu else 1, initializer=_own_core)
+    try:
+        for job in [pool.submit(work, *job) for job in jobs]:
+            job.result()
+    finally:
+        stop.set()  # after Ctrl-C or an error, running groups give up at their next step
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)
     return results
 
 
+def _own_core() -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # the moments of idle weights decay into slow denormals
+
+
 def _train_group(
-    network: str, learners: Sequence[Learner], data: Data, params: LupiParams
+    network: str, learners: Sequence[Learner], data: Data, params: LupiParams, stop: Event
 ) -> list[Trained]:
     device = data.features.device
     batches = plan_batches([learner.start.split for learner in learners], params, device)
     starts = [learner.start.weights(network) for learner in learners]
     step = Step(0, batches.rates[0])
+    kind = CpuAdamLayer if device.type == "cpu" else AdamLayer
     layers = {
-        name: AdamLayer(torch.stack([start[name] for start in starts]).to(device), step)
+        name: kind(torch.stack([start[name] for start in starts]).to(device), step)
         for name in starts[0]
     }
 
     def layer(name: str, x: Tensor) -> Tensor:
         return layers[name](x)
 
-    objects = [each.object_vectors for each in learners if each.object_vectors is not None]
-    object_vectors = torch.stack(objects) if objects else None
+    object_vectors = torch.stack([learner.object_vectors for learner in learners])
     own = torch.arange(len(learners), device=device)[:, None]
     losses = torch.empty_like(batches.rates)
     for number, videos in enumerate(batches.videos):
+        if stop.is_set():
+            raise CancelledError
         step.number, step.rates = number + 1, batches.rates[number]
         x, labels = data.features[videos], data.labels[videos]
-        if network == "baseline":
-            output, target = net.embed_video(layer, x), data.class_vectors[labels]
-        elif network == "hallucination":
-            output, target = net.hallucinate(layer, x, params), object_vectors[own, labels]
-        else:
-            f_v, f_o = net.embed_video(layer, x), object_vectors[own, labels]
-            output = net.fuse(layer, f_v, f_o, cast(Fusion, network), params)
-            target = data.class_vectors[labels]
-        loss = (net.squared_distance(output, target) * batches.shares[number]).sum(-1)
+        f_y, f_o = data.class_vectors[labels], object_vectors[own, labels]
+        loss = (_loss(network, layer, x, f_y, f_o, params) * batches.shares[number]).sum(-1)
         loss.sum().backward()
         losses[number] = loss.detach()
 
@@ -99,3 +128,15 @@ def _train_group(
         weights = {name: each.weights()[index] for name, each in layers.items()}
         results.append(Trained(weights, by_epoch.tolist()))
     return results
+
+
+def _loss(
+    network: str, layer: net.Layer, x: Tensor, f_y: Tensor, f_o: Tensor, params: LupiParams
+) -> Tensor:
+    """Each video's part of |f_y - joint|^2 + |f_o - f'_o|^2 that this network answers for."""
+    if network == "hallucination":
+        return net.squared_distance(net.hallucinate(layer, x, params), f_o)
+    joint = net.embed_video(layer, x)
+    if network != "baseline":
+        joint = net.fuse(layer, joint, f_o, cast(Fusion, network), params)
+    return net.squared_distance(joint, f_y)
