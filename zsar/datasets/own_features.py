@@ -1,0 +1,145 @@
+"""Features that the user brings, as NPZ or HDF5. Nothing in such a file is run or followed."""
+
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zsar.datasets.listing import Listing, id_order
+from zsar.datasets.names import check_class_count, some
+from zsar.errors import ZsarError
+
+KINDS = {"video": ("video", "X"), "histograms": ("histograms", "X"), "frames": ("frames",)}
+"""For each kind of feature, the arrays that supply it, best first."""
+
+MAX_ARRAY_BYTES = 16 * 2**30
+
+
+def read_feature_listing(path: Path) -> Listing:
+    with _open(path) as file:
+        if not any(name in file for names in KINDS.values() for name in names):
+            raise ZsarError(f"{path} has no array `X`, `video`, `histograms` or `frames`.")
+        labels = _labels(path, file)
+        groups = _texts(path, file, "groups", len(labels)) if "groups" in file else None
+        return Listing(path.parent, _ids(path, file, len(labels)), labels, groups)
+
+
+def read_own_features(path: Path, kind: str) -> tuple[NDArray[np.float32], list[str] | None] | None:
+    """Features in the catalog's video order and their column names; None if the file has none.
+
+    `video` and `histograms` are (videos, width); `frames` is (videos, frames, width).
+    """
+    with _open(path) as file:
+        name = next((name for name in KINDS[kind] if name in file), None)
+        if name is None:
+            return None
+        ids = _ids(path, file, len(_labels(path, file)))
+        array = _array(path, file, name)
+        axes = ["videos", "frames", "width"] if kind == "frames" else ["videos", "width"]
+        if array.ndim != len(axes) or len(array) != len(ids) or not array.size:
+            raise ZsarError(
+                f"{path}: `{name}` has shape {array.shape}, but must be ({', '.join(axes)}) "
+                f"for {len(ids):,} videos."
+            )
+        named = "vocab" in file and name == ("X" if "X" in file else "histograms")
+        columns = _texts(path, file, "vocab", array.shape[-1]) if named else None
+    if array.dtype.kind not in "biuf":
+        raise ZsarError(f"{path}: `{name}` holds {array.dtype}, but must hold real numbers.")
+    order = id_order(ids)
+    with np.errstate(over="ignore"):
+        features = array[order].astype(np.float32, copy=False)
+    rows = features.reshape(len(ids), -1)
+    faults = {"NaN or infinite values": ~np.isfinite(rows).all(axis=1)}
+    if kind == "histograms":
+        faults["negative values, so is no histogram for `svr`,"] = rows.min(axis=1) < 0
+    for fault, bad in faults.items():
+        if bad.any():
+            videos = some(ids[order[row]] for row in np.flatnonzero(bad))
+            raise ZsarError(f"{path}: `{name}` has {fault} in the rows of: {videos}.")
+    return features, columns
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[Mapping[str, Any]]:
+    if not path.is_file():
+        raise ZsarError(f"{path} is not a file. Set `features` to an NPZ or HDF5 file.")
+    try:
+        if path.suffix.lower() == ".npz" or zipfile.is_zipfile(path):
+            with np.lib.npyio.NpzFile(path, allow_pickle=False) as arrays:
+                yield arrays
+        else:
+            import h5py
+
+            with h5py.File(path, "r", locking=False) as file:
+                yield {name: file[name] for name in file if _is_array(path, file, name)}
+    except ZsarError:
+        raise
+    except Exception as error:  # zipfile, zlib, numpy and h5py each have their own for damage
+        raise ZsarError(
+            f"Cannot read {path} as NPZ or HDF5: {error}. "
+            "It must hold plain arrays of numbers or strings, with no Python objects."
+        ) from None
+
+
+def _is_array(path: Path, file: Any, name: str) -> bool:
+    """Whether an HDF5 member is an array. One that leads to other files is refused."""
+    import h5py
+
+    if isinstance(file.get(name, getlink=True), h5py.HardLink):
+        member = file[name]
+        if not isinstance(member, h5py.Dataset):
+            return False
+        if not member.is_virtual and not member.external:
+            return True
+    raise ZsarError(f"{path}: `{name}` is a link or is stored elsewhere. Store it in the file.")
+
+
+def _array(path: Path, file: Mapping[str, Any], name: str) -> NDArray[Any]:
+    if name not in file:
+        raise ZsarError(f"{path} has no array `{name}`; it has: {some(file)}.")
+    if isinstance(file, np.lib.npyio.NpzFile):
+        size = sum(m.file_size for m in file.zip.infolist() if Path(m.filename).stem == name)
+    else:
+        size = file[name].nbytes
+    if size > MAX_ARRAY_BYTES:
+        raise ZsarError(f"{path}: `{name}` is over the limit of {MAX_ARRAY_BYTES >> 30} GiB.")
+    return np.asarray(file[name])
+
+
+def _texts(path: Path, file: Mapping[str, Any], name: str, count: int | None = None) -> list[str]:
+    array = _array(path, file, name)
+    if array.ndim != 1 or not array.size or count not in (None, len(array)):
+        wanted = f"({count},)" if count else "a plain list"
+        raise ZsarError(f"{path}: `{name}` has shape {array.shape}, but must be {wanted}.")
+    return [item.decode() if isinstance(item, bytes) else str(item) for item in array.tolist()]
+
+
+def _labels(path: Path, file: Mapping[str, Any]) -> list[str]:
+    y = _array(path, file, "y")
+    if y.dtype.kind in "SUO":
+        return _texts(path, file, "y")
+    classes = _texts(path, file, "classes")
+    check_class_count(len(classes), path)
+    if y.ndim != 1 or not y.size or not np.isin(y, np.arange(len(classes))).all():
+        raise ZsarError(
+            f"{path}: `y` must give each video one class name, or one whole number from 0 to "
+            f"{len(classes) - 1}, its position in `classes`."
+        )
+    return [classes[int(label)] for label in y.tolist()]
+
+
+def _ids(path: Path, file: Mapping[str, Any], count: int) -> list[str]:
+    if "videos" not in file:
+        return [f"row {row:0{len(str(count))}}" for row in range(count)]
+    ids = [video.replace("\\", "/") for video in _texts(path, file, "videos", count)]
+    if repeated := [video for video, times in Counter(ids).items() if times > 1]:
+        raise ZsarError(
+            f"{path}: `videos` repeats {some(repeated)}. Give each row its own name, "
+            "such as class/file."
+        )
+    return ids

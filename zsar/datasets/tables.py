@@ -1,0 +1,176 @@
+"""The one reader of tables and lists, as people and spreadsheets save them."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from zsar.datasets.names import check_class_count, distinct, name_key
+from zsar.errors import ZsarError
+
+MAX_BYTES = 64 * 2**20
+DELIMITERS = ",;\t|"
+HEADER_WITHIN = 30
+"""A header is looked for among this many filled rows."""
+
+Columns = Mapping[str, Sequence[str]]
+"""For each column, the headings that mean it, best first."""
+
+CLASS_HEADINGS = (
+    *("class name", "label name", "class", "label", "action", "category", "activity"),
+    *("classes", "class names", "labels", "actions"),
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    header: list[str]
+    columns: dict[str, int]
+    """Position of each wanted column that is present."""
+    rows: list[tuple[int, list[str]]]
+    """Line number and cells, as many as the header has."""
+
+    def column(self, name: str, *, blanks: bool = False) -> list[str]:
+        """The cells of one column. With `blanks`, they may be empty or the column absent."""
+        if name not in self.columns:
+            return [""] * len(self.rows)
+        position = self.columns[name]
+        cells = [row[position] for _, row in self.rows]
+        if not blanks and "" in cells:
+            heading = self.header[position] or name
+            raise self.fault(cells.index(""), f"`{heading}` is empty. Fill it or delete the row.")
+        return cells
+
+    def fault(self, row: int, message: str) -> ZsarError:
+        return ZsarError(f"{self.path}, line {self.rows[row][0]}: {message}")
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ZsarError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a table or list.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ZsarError(
+            f'{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: "CSV UTF-8").'
+        ) from None
+    except OSError as error:
+        raise ZsarError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise ZsarError(f"{path} is not valid JSON: {error}.") from None
+
+
+def read_table(path: Path, required: Columns, optional: Columns | None = None) -> Table:
+    table = find_table(path, read_text(path), required, optional)
+    if table is None:
+        wanted = "; ".join(" or ".join(f"`{h}`" for h in hs[:4] if h) for hs in required.values())
+        raise ZsarError(f"{path} has no header row. Add one that names these columns: {wanted}.")
+    return table
+
+
+def find_table(
+    path: Path, text: str, required: Columns, optional: Columns | None = None
+) -> Table | None:
+    """The table under the first row that names every required column, if there is such a row.
+
+    The delimiter is the one that makes that row a header, so it is never guessed from the data.
+    """
+    headers = [
+        (line, -len(cells), delimiter, cells)
+        for delimiter in DELIMITERS
+        for line, cells in islice(_rows(path, text, delimiter, strict=False), HEADER_WITHIN)
+        if len(_positions(cells, required)) == len(required)
+    ]
+    if not headers:
+        return None
+    start, _, delimiter, header = min(headers, key=lambda found: found[:2])
+    rows = []
+    for line, cells in _rows(path, text, delimiter, strict=True):
+        if line <= start or cells == header or (len(cells) == 1 and cells[0].startswith("#")):
+            continue
+        if len(cells) > len(header):
+            raise ZsarError(
+                f"{path}, line {line}: {len(cells)} cells under a header of {len(header)}. "
+                f"Put quotes round a cell that contains {delimiter!r}, or name every column."
+            )
+        rows.append((line, cells + [""] * (len(header) - len(cells))))
+    if not rows:
+        raise ZsarError(f"{path} has a header on line {start} but no rows under it.")
+    return Table(path, header, _positions(header, {**required, **(optional or {})}), rows)
+
+
+def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """Line number and trimmed cells of each filled row, without empty cells at its end."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if strict and reader.line_num > line and text.count('"') % 2:
+                raise csv.Error("a quote is opened and never closed")
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise ZsarError(f"{path}, line {line}: {error}.") from None
+
+
+def _positions(cells: list[str], columns: Columns) -> dict[str, int]:
+    keys = [name_key(cell) for cell in cells]
+    positions = {}
+    for column, headings in columns.items():
+        if present := [key for key in map(name_key, headings) if key in keys]:
+            positions[column] = keys.index(present[0])
+    return positions
+
+
+def read_class_list(path: Path) -> list[str]:
+    """Class names from a table's class column, or from a plain list. Each appears once."""
+    text = read_text(path)
+    table = find_table(path, text, {"class": (*CLASS_HEADINGS, "name")})
+    names = list(dict.fromkeys(table.column("class") if table else _plain_list(path, text)))
+    check_class_count(len(names), path)
+    if not names:
+        raise ZsarError(f"{path} names no class. Write one class per line.")
+    return distinct(names)
+
+
+def _plain_list(path: Path, text: str) -> list[str]:
+    """One name per line, numbered or not, or one line of names."""
+    delimiter = max(DELIMITERS, key=text.count)
+    rows = [
+        (line, [cell for cell in cells if cell])
+        for line, cells in _rows(path, text, delimiter, strict=True)
+        if not cells[0].startswith("#") and not cells[-1].endswith(":")
+    ]
+    if len(rows) <= 1:
+        return [cell for _, cells in rows for cell in cells]
+    remedy = "Put a header row, `class`, directly above the names."
+    lines = [line for line, _ in rows]
+    if len(rows) > 2 and lines[1] > lines[0] + 1 and lines[-1] - lines[1] == len(rows) - 2:
+        raise ZsarError(f"{path}, line {lines[0]}: is {rows[0][1][0]!r} a title? {remedy}")
+    numbered = [re.fullmatch(r"(\d{1,6})[.):]?\s+(.+)", " ".join(cells)) for _, cells in rows]
+    numbers = [int(match[1]) if match else -1 for match in numbered]
+    if numbers[0] in (0, 1) and numbers == list(range(numbers[0], numbers[0] + len(rows))):
+        return [match[2] for match in numbered if match]
+    for line, cells in rows:
+        if len(cells) > 1:
+            raise ZsarError(
+                f"{path}, line {line}: {len(cells)} cells where one class was expected. "
+                f"Put quotes round a name that contains {delimiter!r}. For a table: {remedy}"
+            )
+    return [cells[0] for _, cells in rows]

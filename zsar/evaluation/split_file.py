@@ -1,0 +1,87 @@
+"""The user's own class splits, as a table, a plain list or JSON."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from zsar.datasets.class_tables import is_text_list
+from zsar.datasets.names import name_key
+from zsar.datasets.tables import (
+    CLASS_HEADINGS,
+    Table,
+    find_table,
+    read_class_list,
+    read_json,
+    read_text,
+)
+from zsar.errors import ZsarError
+
+_SIDES = {"seen": ("seen", "train", "training"), "unseen": ("unseen", "test", "testing")}
+_SIDE_OF = {word: side for side, words in _SIDES.items() for word in words}
+_SPLIT = {"split": ("split", "fold")}
+
+
+@dataclass(frozen=True)
+class NamedSplit:
+    seen: list[str]
+    """Empty means every class that is not unseen."""
+    unseen: list[str]
+
+
+def read_split_file(path: Path) -> list[NamedSplit]:
+    if path.suffix.lower() == ".json":
+        return _from_json(path)
+    text = read_text(path)
+    side_headings = ("side", "role", "set", "subset", "split", "fold")
+    if table := find_table(path, text, {"class": CLASS_HEADINGS, "side": side_headings}, _SPLIT):
+        return _from_sides(table)
+    if table := find_table(path, text, {"unseen": _SIDES["unseen"]}, _SIDES | _SPLIT):
+        return _from_columns(table)
+    if (table := find_table(path, text, {"class": CLASS_HEADINGS})) and any(
+        cell.lower() in _SIDE_OF for _, cells in table.rows for cell in cells
+    ):
+        raise ZsarError(f"{path}: call the column that says seen or unseen `side`.")
+    return [NamedSplit([], read_class_list(path))]
+
+
+def _from_sides(table: Table) -> list[NamedSplit]:
+    """Rows of class, side and optionally split."""
+    sides = table.column("side")
+    numbered = table.columns.get("split") != table.columns["side"]
+    numbers = table.column("split") if numbered else [""] * len(sides)
+    splits: dict[str, dict[str, list[str]]] = {}
+    for row, name in enumerate(table.column("class")):
+        side = _SIDE_OF.get(sides[row].lower())
+        if side is None:
+            raise table.fault(row, f"the side is {sides[row]!r}. Write seen or unseen in `side`.")
+        splits.setdefault(name_key(numbers[row]), {"seen": [], "unseen": []})[side].append(name)
+    return [NamedSplit(**split) for split in splits.values()]
+
+
+def _from_columns(table: Table) -> list[NamedSplit]:
+    """A column of unseen classes, and optionally one of seen classes and one of splits."""
+    splits: dict[str, dict[str, list[str]]] = {}
+    for side in _SIDES:
+        for number, name in zip(
+            table.column("split"), table.column(side, blanks=True), strict=True
+        ):
+            if name:
+                splits.setdefault(name_key(number), {"seen": [], "unseen": []})[side].append(name)
+    return [NamedSplit(**split) for split in splits.values()]
+
+
+def _from_json(path: Path) -> list[NamedSplit]:
+    """One {"seen", "unseen"} object, a list of them, or such a list under "splits"."""
+    data = read_json(path)
+    if isinstance(data, dict):
+        data = data.get("splits", [data])
+    wrong = ZsarError(f'{path} must look like [{{"seen": ["run"], "unseen": ["walk", "sit"]}}].')
+    if not isinstance(data, list) or not data or not all(isinstance(item, dict) for item in data):
+        raise wrong
+    splits = []
+    for item in data:
+        sides = {_SIDE_OF.get(key.lower()): value for key, value in item.items()}
+        split = NamedSplit(sides.get("seen", []), sides.get("unseen", []))
+        if not (split.unseen and is_text_list(split.seen) and is_text_list(split.unseen)):
+            raise wrong
+        splits.append(split)
+    return splits
