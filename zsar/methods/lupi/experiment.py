@@ -118,7 +118,7 @@ def _weights(variant: Variant, trained: dict[str, Trained], params: LupiParams) 
 
 
 def _tensor(values: Floats, device: torch.device) -> Tensor:
-    return torch.tensor(values, dtype=torch.float32, device=device)
+    return torch.from_numpy(np.array(values, dtype=np.float32)).to(device)
 
 
 def _load(inputs: Inputs, params: LupiParams, device: torch.device) -> Data:

@@ -64,6 +64,11 @@ class Start:
 
     def _warm(self, kinetics: Kinetics) -> Tensor:
         """Ridge regression from the centred directions to the word vectors of their names."""
+        if len(kinetics.words) - len(self.left_out) < 2:
+            raise ZsarError(
+                "The warm start has no Kinetics names left once those matching an unseen class "
+                "are left out. Match names more strictly, or set lupi.start to 'random'."
+            )
         directions, words = (
             unit(torch.tensor(np.delete(rows, self.left_out, axis=0), dtype=torch.float64))
             for rows in (kinetics.directions, kinetics.words)

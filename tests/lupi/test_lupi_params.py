@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import pytest
+from pydantic import ValidationError
+
+from zsar.params.lupi import LupiParams
+
+
+@pytest.mark.parametrize(
+    ("sweep", "videos", "expected"),
+    [
+        ("auto", 1000, (1, 5)),
+        ("auto", 1001, ()),
+        ("On", 10**6, (1, 5)),
+        (True, 10**6, (1, 5)),
+        ("off", 10, ()),
+        (False, 10, ()),
+    ],
+)
+def test_sweep(sweep, videos, expected):
+    assert LupiParams(sweep=sweep, sweep_m=[5, 1, 5]).swept(videos) == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"start": "checkpoint"}, "lupi.checkpoint"),
+        ({"variants": []}, "variants"),
+        ({"variants": ["ful"]}, "'full'"),
+        ({"sweep_m": [0]}, "sweep_m"),
+        ({"learning_rate": 0}, "learning_rate"),
+    ],
+)
+def test_bad_settings_are_named(settings, named):
+    with pytest.raises(ValidationError, match=named):
+        LupiParams(**settings)
+
+
+def test_settings_and_objects_load_without_torch():
+    code = "import sys, zsar.params.lupi, zsar.methods.lupi.objects; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
