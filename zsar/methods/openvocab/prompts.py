@@ -7,8 +7,8 @@ import numpy as np
 
 from zsar.params.openvocab import OpenvocabParams
 
-Descriptions = Mapping[str, Sequence[str]]
-"""A user's own sentences about some classes, by phrase."""
+Descriptions = Sequence[Sequence[str]] | None
+"""A user's own sentences about each class. Any class may have none."""
 
 
 @dataclass(frozen=True)
