@@ -1,15 +1,12 @@
 """The public calls. numba and OpenCV load when the first frame is asked for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from zsar.errors import ZsarError
-from zsar.trajectories.settings import DEFAULTS, LAST_POSITION, TIME, Settings
-
-PerFrame = Sequence[ArrayLike] | np.ndarray
+from zsar.trajectories.settings import DEFAULTS, LAST_POSITION, TIME, PerFrame, Settings
 
 
 def extract(

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from zsar.trajectories.camera import Camera, warp_back
+from zsar.trajectories.corners import Corners
 from zsar.trajectories.descriptors import Descriptors
 from zsar.trajectories.flow import Flow
 from zsar.trajectories.pyramid import Pyramid
@@ -32,6 +33,7 @@ class Extractor:
         self._motions = [pyramid.allocate(2) for _ in range(settings.length)]
         if camera is not None:
             self._raw_flows, self._warped = pyramid.allocate(2), pyramid.allocate(5)
+        self._corners = [Corners(level) for level in pyramid.shapes]
         self._tracks = [
             Tracks(level, scale, settings, improved=camera is not None)
             for level, scale in zip(pyramid.shapes, pyramid.scales, strict=True)
@@ -49,10 +51,10 @@ class Extractor:
             self._pyramid.expand(greys[0], self._new)
             if elapsed > 0:
                 self._track(t)
-        for tracks, grey in zip(self._tracks, greys, strict=True):
-            strongest = tracks.measure_corners(grey)
+        for tracks, corners, grey in zip(self._tracks, self._corners, greys, strict=True):
+            corners.measure(grey)
             if elapsed % self._settings.interval == 0:
-                tracks.sample(t, strongest)
+                tracks.sample(t, corners)
         yield from self._describe(t - self._settings.length + 1)
 
     def finish(self) -> Iterator[np.ndarray]:
@@ -72,7 +74,7 @@ class Extractor:
         flows = motions if self._camera is None else self._raw_flows
         self._flow.compute(self._old, self._new, flows)
         if self._camera is not None:
-            homography = self._camera.homography(t, self._grey(t - 1)[0], flows[0])
+            homography = self._camera.homography(t, self._corners[0], flows[0])
             warped = warp_back(self._grey(t - 1)[0], self._grey(t)[0], homography)
             self._pyramid.expand(warped, self._warped)
             self._flow.compute(self._old, self._warped, motions)

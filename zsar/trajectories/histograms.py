@@ -26,6 +26,7 @@ from zsar.trajectories.simd import (
     splat,
     sqrt,
     store,
+    total,
     where,
 )
 
@@ -112,10 +113,9 @@ def _read_edge(
             second += load(sums, (x, LANES))
         for x in range(0, side, LANES):
             motionless += where(ramp(x) < side, load(still, (start + x,)), 0)
-        motionless = half_sums(motionless)
         store(edges, (slot, column, edge, 0), first)
         store(edges, (slot, column, edge, LANES), second)
-        edges[slot, column, edge, DIRECTED] = lane(motionless, 0) + lane(motionless, BINS)
+        edges[slot, column, edge, DIRECTED] = total(motionless)
 
 
 @helper

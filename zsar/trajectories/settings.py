@@ -1,10 +1,16 @@
 """The extractor's parameters and the layout of a row."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import accumulate, pairwise
 from numbers import Integral
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from zsar.errors import ZsarError
+
+PerFrame = Sequence[ArrayLike] | np.ndarray  # one entry per frame, from the start of the video
 
 HEADER = 10  # columns before the descriptors
 TIME = 9  # the column that places a track in the video, from 0 to 1

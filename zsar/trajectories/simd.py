@@ -128,6 +128,11 @@ def _half_sums(builder: Any, vector: Any) -> Any:
     return vector
 
 
+def _total(builder: Any, vector: Any) -> Any:
+    halves = _half_sums(builder, vector)
+    return builder.fadd(*(builder.extract_element(halves, _INT(i)) for i in (0, LANES // 2)))
+
+
 def _first_lane(builder: Any, mask: Any) -> Any:
     bits = builder.bitcast(mask, ir.IntType(LANES))
     return builder.zext(builder.cttz(bits, cgutils.false_bit), ir.IntType(64))
@@ -143,6 +148,7 @@ floor = _function(VECTOR, _llvm_math("floor"))
 sqrt = _function(VECTOR, _llvm_math("sqrt"))
 cross = _function(VECTOR, _cross)  # a*b - c*d, computed in float64
 half_sums = _function(VECTOR, _half_sums)  # in each lane, the sum of its half of the vector
+total = _function(types.float32, _total)
 first_lane = _function(types.int64, _first_lane)  # of a mask that is true; LANES if there is none
 
 

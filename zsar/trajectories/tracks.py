@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from zsar.trajectories.corners import QUALITY, corner_strength
+from zsar.trajectories.corners import Corners
 from zsar.trajectories.jit import helper, kernel
-from zsar.trajectories.planes import clamp, planes
+from zsar.trajectories.planes import clamp
 from zsar.trajectories.settings import HEADER, LAST_POSITION, Settings
 
 # Limits in full-size pixels.
@@ -33,8 +33,6 @@ class Tracks:
         self._counts = np.zeros(length, np.int64)
         self._points = np.empty((length, length + 1, most, 2), np.float32)  # slot, age, track, xy
         self._residuals = np.empty((length, length, most if improved else 0, 2), np.float32)
-        self._ring = planes(4, 3, shape[1])
-        self.strength = planes(*shape)  # of corners, in the frame last passed to `sample`
 
     def advance(self, t: int, flow: np.ndarray, residual: np.ndarray) -> None:
         """Move every track from frame t - 1 to frame t."""
@@ -64,14 +62,11 @@ class Tracks:
         kept = _prune(points, residuals, self._improved, self._scale, frame_shape, rows, pixels)
         return rows[:kept], pixels[:kept]
 
-    def measure_corners(self, grey: np.ndarray) -> float:
-        return corner_strength(grey, self.strength, self._ring)
-
-    def sample(self, t: int, strongest: float) -> None:
+    def sample(self, t: int, corners: Corners) -> None:
         """Start a track in every free square of frame t that has texture."""
         slot = t % len(self._counts)
         self._counts[slot] = _sample(
-            self.strength, QUALITY * strongest, self._taken, self._stride, self._points[slot, 0]
+            corners.strength, corners.threshold, self._taken, self._stride, self._points[slot, 0]
         )
 
 
