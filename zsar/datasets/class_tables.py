@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from zsar.datasets.names import name_key, some
-from zsar.datasets.tables import CLASS_HEADINGS, read_json, read_table
+from zsar.datasets.tables import CLASS_HEADINGS, find_table, read_json, read_table, read_text
 from zsar.errors import ZsarError
 
 T = TypeVar("T")
@@ -16,7 +16,9 @@ _TRUTH = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false":
 
 def read_attributes(path: Path, classes: Sequence[str]) -> tuple[list[list[int]], list[str]]:
     """A row of 0 and 1 per class, and the attributes' names."""
-    table = read_table(path, {"class": CLASS_HEADINGS})
+    headings = (*CLASS_HEADINGS, "name")
+    table = find_table(path, read_text(path), {"class": headings})
+    table = table or read_table(path, {"class": (*headings, "")})  # a matrix with an empty corner
     positions = [p for p, name in enumerate(table.header) if name and p != table.columns["class"]]
     if not positions:
         raise ZsarError(f"{path} has no attribute columns. Add one per attribute, of 0 and 1.")

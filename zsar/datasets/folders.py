@@ -1,5 +1,6 @@
 """The `folders` layout: one subfolder per class."""
 
+import re
 from pathlib import Path
 
 from zsar.datasets.files import scan
@@ -8,6 +9,7 @@ from zsar.datasets.names import some
 from zsar.errors import ZsarError
 
 _REMEDY = "Give each class a subfolder, or set `videos` to a CSV of path and label."
+_OFFICIAL_LISTS = re.compile("train.?test|test.?train", re.IGNORECASE)
 
 
 def read_folders(folder: Path) -> Listing:
@@ -34,7 +36,8 @@ def read_folders(folder: Path) -> Listing:
         return Listing(root, ids, labels, folds=folds, notes=found.notes())
     notes = found.notes()
     inside = [name[len(wrapper) : -1] for name in found.folders if name.startswith(wrapper)]
-    if empty := sorted({name for name in inside if name and "/" not in name} - set(tops)):
+    others = {name for name in inside if name and "/" not in name} - set(tops)
+    if empty := sorted(name for name in others if not _OFFICIAL_LISTS.search(name)):
         notes.append(f"Folders without videos are not classes: {some(empty)}.")
     return Listing(root, ids, tops, notes=notes)
 

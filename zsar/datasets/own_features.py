@@ -26,7 +26,13 @@ def read_feature_listing(path: Path) -> Listing:
             raise ZsarError(f"{path} has no array `X`, `video`, `histograms` or `frames`.")
         labels = _labels(path, file)
         groups = _texts(path, file, "groups", len(labels)) if "groups" in file else None
-        return Listing(path.parent, _ids(path, file, len(labels)), labels, groups)
+        listing = Listing(path.parent, _ids(path, file, len(labels)), labels, groups)
+        if "classes" in file and (empty := set(_texts(path, file, "classes")) - set(labels)):
+            listing.notes.append(
+                f"Classes without rows are left out: {some(sorted(empty))}. "
+                "List them in `extra_classes` to make them candidates."
+            )
+        return listing
 
 
 def read_own_features(path: Path, kind: str) -> tuple[NDArray[np.float32], list[str] | None] | None:

@@ -25,6 +25,7 @@ CLASS_HEADINGS = (
     *("class name", "label name", "class", "label", "action", "category", "activity"),
     *("classes", "class names", "labels", "actions"),
 )
+_NEVER_A_CLASS = re.compile(r"\b(class|classes|labels|actions|list|seen|unseen)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,16 +53,18 @@ class Table:
 
 
 def read_text(path: Path) -> str:
+    not_text = f'{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: "CSV UTF-8").'
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ZsarError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a table or list.")
-        return path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise ZsarError(
-            f'{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: "CSV UTF-8").'
-        ) from None
+        raise ZsarError(not_text) from None
     except OSError as error:
         raise ZsarError(f"Cannot read {path}: {error.strerror}.") from None
+    if "\0" in text:
+        raise ZsarError(not_text)
+    return text
 
 
 def read_json(path: Path) -> Any:
@@ -95,8 +98,17 @@ def find_table(
     if not headers:
         return None
     start, _, delimiter, header = min(headers, key=lambda found: found[:2])
+    columns = _positions(header, {**required, **(optional or {})})
+    for position in columns.values():
+        if header[position] and header.count(header[position]) > 1:
+            raise ZsarError(f"{path} has two columns called `{header[position]}`. Rename one.")
     rows = []
     for line, cells in _rows(path, text, delimiter, strict=True):
+        if line == start - 1 and len(header) == 1 and not _NEVER_A_CLASS.search(header[0]):
+            raise ZsarError(
+                f"{path}, line {start}: is {header[0]!r} a class or a header? Put an empty line "
+                "above a header, or start the file with the header `class`."
+            )
         if line <= start or cells == header or (len(cells) == 1 and cells[0].startswith("#")):
             continue
         if len(cells) > len(header):
@@ -107,17 +119,17 @@ def find_table(
         rows.append((line, cells + [""] * (len(header) - len(cells))))
     if not rows:
         raise ZsarError(f"{path} has a header on line {start} but no rows under it.")
-    return Table(path, header, _positions(header, {**required, **(optional or {})}), rows)
+    return Table(path, header, columns, rows)
 
 
 def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Line number and trimmed cells of each filled row, without empty cells at its end."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    line = 1
+    line, unpaired = 1, text.count('"') % 2
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if strict and reader.line_num > line and text.count('"') % 2:
+            if strict and reader.line_num > line and unpaired:
                 raise csv.Error("a quote is opened and never closed")
             while cells and not cells[-1]:
                 cells.pop()
@@ -161,7 +173,8 @@ def _plain_list(path: Path, text: str) -> list[str]:
         return [cell for _, cells in rows for cell in cells]
     remedy = "Put a header row, `class`, directly above the names."
     lines = [line for line, _ in rows]
-    if len(rows) > 2 and lines[1] > lines[0] + 1 and lines[-1] - lines[1] == len(rows) - 2:
+    set_apart = len(rows) > 2 and lines[1] > lines[0] + 1 and lines[-1] - lines[1] == len(rows) - 2
+    if set_apart or _NEVER_A_CLASS.search(" ".join(rows[0][1])):
         raise ZsarError(f"{path}, line {lines[0]}: is {rows[0][1][0]!r} a title? {remedy}")
     numbered = [re.fullmatch(r"(\d{1,6})[.):]?\s+(.+)", " ".join(cells)) for _, cells in rows]
     numbers = [int(match[1]) if match else -1 for match in numbered]
@@ -173,4 +186,4 @@ def _plain_list(path: Path, text: str) -> list[str]:
                 f"{path}, line {line}: {len(cells)} cells where one class was expected. "
                 f"Put quotes round a name that contains {delimiter!r}. For a table: {remedy}"
             )
-    return [cells[0] for _, cells in rows]
+    return [re.sub(r"^[-*•]\s+", "", cells[0]) for _, cells in rows]

@@ -18,6 +18,7 @@ from zsar.errors import ZsarError
 _SIDES = {"seen": ("seen", "train", "training"), "unseen": ("unseen", "test", "testing")}
 _SIDE_OF = {word: side for side, words in _SIDES.items() for word in words}
 _SPLIT = {"split": ("split", "fold")}
+_FORMS = "Use columns `class` and `side` (seen or unseen), or columns `seen` and `unseen`."
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,21 @@ def read_split_file(path: Path) -> list[NamedSplit]:
     side_headings = ("side", "role", "set", "subset", "split", "fold")
     if table := find_table(path, text, {"class": CLASS_HEADINGS, "side": side_headings}, _SPLIT):
         return _from_sides(table)
-    if table := find_table(path, text, {"unseen": _SIDES["unseen"]}, _SIDES | _SPLIT):
+    if table := find_table(path, text, {"class": CLASS_HEADINGS}):
+        rows = [table.header, *(cells for _, cells in table.rows)]
+        position = table.columns["class"]
+        if any(
+            cell.lower() in _SIDE_OF
+            for row in rows
+            for cell in row[:position] + row[position + 1 :]
+        ):
+            raise ZsarError(f"{path} does not say which side each class is on. {_FORMS}")
+    elif table := find_table(path, text, {"any side": tuple(_SIDE_OF)}, _SIDES | _SPLIT):
+        if "unseen" not in table.columns or len([*filter(None, table.header)]) >= len(
+            table.columns
+        ):
+            raise ZsarError(f"{path} has no header row that zsar knows. {_FORMS}")
         return _from_columns(table)
-    if (table := find_table(path, text, {"class": CLASS_HEADINGS})) and any(
-        cell.lower() in _SIDE_OF for _, cells in table.rows for cell in cells
-    ):
-        raise ZsarError(f"{path}: call the column that says seen or unseen `side`.")
     return [NamedSplit([], read_class_list(path))]
 
 

@@ -1,0 +1,217 @@
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zsar.datasets import tables
+from zsar.datasets.catalog import read_catalog
+from zsar.datasets.class_tables import read_attributes, read_class_objects, read_descriptions
+from zsar.datasets.tables import read_class_list
+from zsar.errors import ZsarError
+from zsar.params.datasets import DatasetParams
+
+IDS = ["clips/#1, é.mp4", "clips/a.mp4", "clips/deep/B.mp4"]
+VIDEOS = "path,label,group,fold\nclips/a.mp4,run,x,1\n"
+VIDEOS += '"clips/#1, é.mp4",sit,,2\nclips/deep/B.mp4,run,x,1\n'
+CLASSES = ["run", "SitDown"]
+
+
+def resave(text, **dialect):
+    saved = io.StringIO()
+    csv.writer(saved, **dialect).writerows(csv.reader(io.StringIO(text)))
+    return saved.getvalue()
+
+
+HABITS = {
+    "clean": lambda text: text,
+    "semicolons": lambda text: resave(text, delimiter=";"),
+    "tabs": lambda text: resave(text, delimiter="\t"),
+    "sep line": lambda text: "sep=;\n" + resave(text, delimiter=";"),
+    "quotes": lambda text: resave(text, quoting=csv.QUOTE_ALL),
+    "old mac": lambda text: text.replace("\n", "\r"),
+    "mark and crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "capitals": lambda text: text.partition("\n")[0].upper() + "\n" + text.partition("\n")[2],
+    "empty rows": lambda text: "\n" + text.replace("\n", "\n\n,,\n"),
+    "title": lambda text: "Study 3; classes, by Ann\nMay 2024\n\n" + text,
+    "spare columns": lambda text: "," + text.replace("\n", ",,\n,"),
+    "spaces": lambda text: text.replace("\n", " \n "),
+    "header twice": lambda text: text + text.partition("\n")[0],
+    "comment": lambda text: text + "# checked\n",
+}
+
+
+def from_table(path):
+    found = read_catalog(DatasetParams(videos=path))
+    return found.ids, found.classes, found.labels, found.groups, found.folds
+
+
+FOLDS = [["train", "test", "test"], ["test", "train", "train"]]
+EXPECTED = (IDS, ["run", "sit"], [1, 0, 0], [IDS[0], "x", "x"], FOLDS)
+READERS = {
+    "videos": (from_table, VIDEOS, EXPECTED),
+    "attributes": (
+        lambda path: read_attributes(path, CLASSES),
+        "class,1,2\nsit down,No,1.0\nRUN,TRUE,0\nother,1,1\n",
+        ([[1, 0], [0, 1]], ["1", "2"]),
+    ),
+    "objects": (
+        lambda path: read_class_objects(path, CLASSES, 2),
+        'class,objects\nrun,"shoe, race track"\nsit_down,chair\nrun,road\n',
+        [["shoe", "race track", "road"], ["chair"]],
+    ),
+    "descriptions": (
+        lambda path: read_descriptions(path, CLASSES),
+        'class,description\nrun,"fast, on foot"\nRun,a jog\n',
+        [["fast, on foot", "a jog"], []],
+    ),
+    "classes": (read_class_list, "class\nrun\nsit down\nRun\n", ["run", "sit down"]),
+}
+
+
+@pytest.fixture(autouse=True)
+def videos(tree):
+    tree(IDS, ".")
+
+
+@pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.parametrize("kind", READERS)
+def test_tables_as_people_save_them(write, kind, habit):
+    read, text, expected = READERS[kind]
+    assert read(write(HABITS[habit](text))) == expected
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "clips\\deep\\B.mp4",
+        ".\\CLIPS\\Deep\\b.MP4",
+        "C:\\Users\\Ann\\clips\\deep\\B.mp4",
+        "{}/clips/deep/B.mp4",
+    ],
+)
+def test_paths_as_people_type_them(write, tmp_path, typed):
+    assert from_table(write(VIDEOS.replace(IDS[2], typed.format(tmp_path)))) == EXPECTED
+
+
+def test_videos_outside_the_tables_folder(write, tmp_path):
+    (tmp_path / "lists").mkdir()
+    path = write(f"file,class\n../{IDS[1]},run\n{tmp_path / IDS[2]},Run\n", "lists/all.csv")
+    found = read_catalog(DatasetParams(videos=path))
+    assert (found.ids, found.labels) == ([f"../{video}" for video in IDS[1:]], [0, 0])
+    assert all((found.root / video).is_file() for video in found.ids)
+
+
+@pytest.mark.parametrize(
+    ("marks", "fold"),
+    [
+        (["Train", "val", "test"], ["train", "unused", "test"]),
+        (["train", "train", "validation"], ["train", "train", "test"]),
+    ],
+)
+def test_train_and_test_marks_are_one_fold(write, marks, fold):
+    rows = [f"{video};run;{mark}" for video, mark in zip(IDS, marks, strict=True)]
+    assert from_table(write("\n".join(["video;action;split", *rows])))[-1] == [fold]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "message"),
+    [
+        ("videos", "clips/a.mp4,run\n", "no header row.*`path`.*`label`"),
+        ("videos", "path,label\n", "no rows"),
+        ("videos", "path,label,label\nclips/a.mp4,run,sit\n", "two columns"),
+        ("videos", VIDEOS + "clips/z.mp4,run,x,1\n", r"clips/z.mp4 \(line 5\)"),
+        ("videos", VIDEOS + "clips/deep,run,x,1\n", "do not exist"),
+        ("videos", VIDEOS + "clips/A.mp4,sit,x,1\n", "line 5.*another label.*line 2"),
+        ("videos", VIDEOS.replace(",sit,", ",,"), "line 3: `label` is empty"),
+        ("videos", VIDEOS.replace(",2", ","), "line 3: `fold` is empty"),
+        ("videos", VIDEOS.replace(",2", ",train"), "line 2: the fold is '1'"),
+        ("videos", VIDEOS.replace('"', ""), "line 3: 5 cells under a header of 4"),
+        ("videos", VIDEOS.encode("cp1252"), "not UTF-8"),
+        ("videos", VIDEOS.encode("utf-16"), "not UTF-8"),
+        ("classes", "run\nsit\n".encode("utf-16-le"), "not UTF-8"),
+        ("attributes", "class,a\nrun,1\n", "no attributes for: SitDown"),
+        ("attributes", "class,a\nrun,0.5\n", "line 2: `a` is '0.5'"),
+        ("attributes", "class,a\nrun,1\nRun,0\n", "line 3: Run already"),
+        ("attributes", "class\nrun\n", "no attribute columns"),
+        ("objects", "class,objects\nrun,shoe\n", "no object words for: SitDown"),
+        ("objects", "class,things\nrun,shoe\n", "needs a column `objects`"),
+        ("descriptions", "class,description\nfly,high\n", "describes none"),
+        ("descriptions", 'class,description\nrun,"fast\nsit,slow\n', "line 2: a quote"),
+        ("classes", "\n", "names no class"),
+        ("classes", "Sports\n\nrun\nsit\n", "is 'Sports' a title"),
+        ("classes", "Action classes\nrun\nsit\n", "a title"),
+        ("classes", "run\nlabel\nsit\n", "line 2: is 'label' a class or a header"),
+        ("classes", "run,fast\nsit,slow\n", "line 1: 2 cells"),
+        ("classes", "\n".join(f"c{n}" for n in range(10_001)), "limit is 10,000"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_faults_are_named(write, kind, text, message):
+    with pytest.raises(ZsarError, match=message):
+        READERS[kind][0](write(text))
+
+
+def test_size_limit(write, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_BYTES", 3)
+    with pytest.raises(ZsarError, match="the limit for a table"):
+        read_class_list(write("run\nsit"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "run\nsit down",
+        "\ufeffrun \r\n\r\nsit  down\r\n\r\nRUN\r\n\r\n",
+        "My classes:\n# two\nrun;;\nsit down;;\n",
+        "run, sit down",
+        "1 run\n2 sit down\n",
+        "0,run\n1,sit down\n",
+        "- run\n- sit down\n",
+        "id,name\n0,run\n1,sit down\n",
+    ],
+)
+def test_class_lists(write, text):
+    assert read_class_list(write(text)) == ["run", "sit down"]
+
+
+@pytest.mark.parametrize("names", [["run", "label a jar"], ["100 m dash", "3 point shot"]])
+def test_a_class_may_look_like_a_heading_or_a_number(write, names):
+    assert read_class_list(write("\n".join(names))) == names
+
+
+def test_attribute_table_as_pandas_saves_it(write):
+    assert read_attributes(write(",a,b\nrun,1,0\n"), ["run"]) == ([[1, 0]], ["a", "b"])
+
+
+def test_tables_follow_the_classes_with_extra_ones_last(write):
+    objects = {"other set": {"swim": ["pool"]}, "mine": {"Sit": ["chair"], "run": ["shoe"]}}
+    entry = DatasetParams(
+        videos=write(VIDEOS),
+        extra_classes=write("fly\nRUN\nbow\n", "extra.txt"),
+        class_objects=write(json.dumps(objects), "objects.JSON"),
+        descriptions=write("class,description\nbow,bend\nrun,jog\n", "descriptions.csv"),
+    )
+    found = read_catalog(entry)
+    assert found.classes == ["run", "sit", "fly", "bow"]
+    assert found.class_objects == [["shoe"], ["chair"], [], []]
+    assert found.descriptions == [["jog"], [], [], ["bend"]]
+    assert found.notes == ["descriptions.csv has no description of: sit, fly."]
+
+
+PIECES = ["path", "label", "class", "description", "run", IDS[1], "..", "1", *',;\t"\n\r/#\0 ']
+
+
+def test_any_text_gives_a_result_or_a_message(write):
+    @given(st.sampled_from(list(READERS)), st.lists(st.sampled_from(PIECES)), st.integers(0, 60))
+    def check(kind, pieces, position):
+        read, text, expected = READERS[kind]
+        path = write(text[:position] + "".join(pieces) + text[position:])
+        try:
+            assert type(read(path)) is type(expected)
+        except ZsarError as error:
+            assert str(path) in str(error)
+
+    check()
