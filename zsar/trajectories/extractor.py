@@ -35,7 +35,7 @@ class Extractor:
             self._raw_flows, self._warped = pyramid.allocate(2), pyramid.allocate(5)
         self._corners = [Corners(level) for level in pyramid.shapes]
         self._tracks = [
-            Tracks(level, scale, settings, improved=camera is not None)
+            Tracks(level, float(scale), settings, improved=camera is not None)
             for level, scale in zip(pyramid.shapes, pyramid.scales, strict=True)
         ]
         self._descriptors = [Descriptors(width, settings) for _, width in pyramid.shapes]

@@ -27,7 +27,7 @@ class Tracks:
     def __init__(
         self, shape: tuple[int, ...], scale: float, settings: Settings, improved: bool
     ) -> None:
-        self._scale, self._stride, self._improved = float(scale), settings.stride, improved
+        self._scale, self._stride, self._improved = scale, settings.stride, improved
         self._taken = np.zeros([side // settings.stride for side in shape], np.bool_)
         length, most = settings.length, self._taken.size
         self._counts = np.zeros(length, np.int64)
@@ -144,7 +144,7 @@ def _prune(
     residuals: np.ndarray,
     improved: bool,
     scale: float,
-    frame_shape: tuple[int, int],
+    frame_shape: tuple[int, ...],
     rows: np.ndarray,
     pixels: np.ndarray,
 ) -> int:
