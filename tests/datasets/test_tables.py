@@ -96,6 +96,16 @@ def test_paths_as_people_type_them(write, tmp_path, typed):
     assert from_table(write(VIDEOS.replace(IDS[2], typed.format(tmp_path)))) == EXPECTED
 
 
+@pytest.mark.parametrize("typed", ["1.0", "Fold 1", "01"])
+def test_fold_numbers_as_people_type_them(write, typed):
+    assert from_table(write(VIDEOS.replace("x,1", f"x,{typed}", 1))) == EXPECTED
+
+
+def test_numbers_for_labels_are_pointed_out(write):
+    found = read_catalog(DatasetParams(videos=write(f"path,label\n{IDS[1]},0\n")))
+    assert "need names" in found.notes[0]
+
+
 def test_videos_outside_the_tables_folder(write, tmp_path):
     (tmp_path / "lists").mkdir()
     path = write(f"file,class\n../{IDS[1]},run\n{tmp_path / IDS[2]},Run\n", "lists/all.csv")
@@ -127,7 +137,9 @@ def test_train_and_test_marks_are_one_fold(write, marks, fold):
         ("videos", VIDEOS + "clips/A.mp4,sit,x,1\n", "line 5.*another label.*line 2"),
         ("videos", VIDEOS.replace(",sit,", ",,"), "line 3: `label` is empty"),
         ("videos", VIDEOS.replace(",2", ","), "line 3: `fold` is empty"),
-        ("videos", VIDEOS.replace(",2", ",train"), "line 2: the fold is '1'"),
+        ("videos", VIDEOS.replace(",2", ",train"), "line 3: the fold is 'train'"),
+        ("videos", VIDEOS.replace(",1\n", ",test\n"), "line 3: the fold is '2'"),
+        ("videos", VIDEOS.replace(",sit,", ",#N/A,"), "line 3: `label` is #N/A"),
         ("videos", VIDEOS.replace('"', ""), "line 3: 5 cells under a header of 4"),
         ("videos", VIDEOS.encode("cp1252"), "not UTF-8"),
         ("videos", VIDEOS.encode("utf-16"), "not UTF-8"),
@@ -183,7 +195,10 @@ def test_a_class_may_look_like_a_heading_or_a_number(write, names):
 
 
 def test_attribute_table_as_pandas_saves_it(write):
-    assert read_attributes(write(",a,b\nrun,1,0\n"), ["run"]) == ([[1, 0]], ["a", "b"])
+    assert read_attributes(write(",a,b,Remarks\nrun,1e+00,0.0,checked\n"), ["run"]) == (
+        [[1, 0]],
+        ["a", "b"],
+    )
 
 
 def test_tables_follow_the_classes_with_extra_ones_last(write):

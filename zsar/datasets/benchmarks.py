@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from zsar.datasets.folders import read_folders
@@ -11,8 +12,8 @@ from zsar.datasets.names import name_key, some
 from zsar.datasets.tables import read_text
 from zsar.errors import ZsarError
 
-Entries = Iterator[tuple[str, str, str]]
-"""Class, file name and side of each video in one official list."""
+Entries = dict[str, str]
+"""The side of each "class/file" in one official list."""
 
 
 def _lines(path: Path) -> list[str]:
@@ -20,23 +21,22 @@ def _lines(path: Path) -> list[str]:
 
 
 def _ucf101_entries(path: Path, name: re.Match[str]) -> Entries:
-    side = name["side"].lower()
-    for line in _lines(path):
-        label, _, file = line.split()[0].replace("\\", "/").rpartition("/")
-        yield label, file, side
+    words = read_text(path).replace("\\", "/").split()
+    return dict.fromkeys([word for word in words if "/" in word], name["side"].lower())
 
 
 def _hmdb51_entries(path: Path, name: re.Match[str]) -> Entries:
     sides = {"0": UNUSED, "1": TRAIN, "2": TEST}
+    label, entries = name["label"], {}
     for line in _lines(path):
         if line[-1] not in sides or not line[-2:-1].isspace():
             raise ZsarError(f"{path}: {line!r} does not end in 0, 1 or 2. Unpack the lists again.")
-        yield name["label"], line[:-1].rstrip(), sides[line[-1]]
+        entries[f"{label}/{line[:-1].rstrip()}"] = sides[line[-1]]
+    return entries
 
 
 def _olympic_entries(path: Path, name: re.Match[str]) -> Entries:
-    for line in _lines(path):
-        yield name["label"], line, name["side"].lower()
+    return {f"{name['label']}/{line}": name["side"].lower() for line in _lines(path)}
 
 
 @dataclass(frozen=True)
@@ -111,10 +111,8 @@ def find_sources(listing: Listing) -> tuple[list[str], str | None]:
             video = match[match.lastindex].removesuffix(f"_{label.lower().replace(' ', '_')}")
         sources.append(video)
     best = names[votes.index(max(votes))]
-    whole = (
-        2 * max(votes) > len(sources) and 2 * len(set(listing.labels)) > BENCHMARKS[best].classes
-    )
-    return sources, best if whole else None
+    size = len(set(listing.labels)) / BENCHMARKS[best].classes
+    return sources, best if 2 * max(votes) > len(sources) and 0.5 < size < 1.5 else None
 
 
 def count_notes(name: str, classes: int, videos: int) -> list[str]:
@@ -142,43 +140,39 @@ def official_folds(folder: Path, listing: Listing) -> tuple[list[list[str]], lis
 
     Names match without regard to case or suffix, so converted copies keep their folds.
     """
-    keys = {label: name_key(label) for label in set(listing.labels)}
-    present = set(keys.values())
-    videos = [
-        (keys[label], _stem(video).casefold())
-        for video, label in zip(listing.ids, listing.labels, strict=True)
-    ]
-    sides: dict[str, dict[tuple[str, str], str]] = {}
-    listed: dict[tuple[str, str], tuple[str, str]] = {}
-    known: dict[tuple[str, str], tuple[str, str]] = {}
+    sides: dict[str, Entries] = {}
     for fold, entries in _official_lists(folder):
-        marks = sides.setdefault(fold, {})
-        for label, file, side in entries:
-            if (key := known.get((label, file))) is None:
-                if label not in keys:
-                    keys[label] = name_key(label)
-                key = known[label, file] = (keys[label], _stem(file).casefold())
-                listed[key] = (label, file)
-            marks[key] = side
-    if not listed.keys() & videos:
+        sides.setdefault(fold, {}).update(entries)
+    class_key = cache(name_key)
+
+    def key(label: str, file: str) -> str:
+        return f"{class_key(label)}/{_stem(file).casefold()}"
+
+    named = {entry: None for entries in sides.values() for entry in entries}
+    listed = {key(entry.partition("/")[0], entry): entry for entry in named}
+    matches = [listed.get(video, "") for video in map(key, listing.labels, listing.ids)]
+    if not any(matches):
         raise ZsarError(
             f"{folder} holds no train/test list that names these videos. Set `folds` to one of: "
             f"{some(benchmark.list_folder for benchmark in BENCHMARKS.values())}."
         )
-    absent = sorted(listed[key] for key in listed.keys() - videos)
+    absent = sorted(set(named).difference(matches))
+    present = set(map(class_key, listing.labels))
     disagreements = {
         "class(es) of the official lists are missing": sorted(
-            {label for label, _ in absent if keys[label] not in present}
+            label
+            for label in {entry.partition("/")[0] for entry in absent}
+            if class_key(label) not in present
         ),
-        "video(s) of the official lists are missing": ["/".join(entry) for entry in absent],
+        "video(s) of the official lists are missing": absent,
         "video(s) are in no official list, so in no multi-shot fold": sorted(
-            video for video, key in zip(listing.ids, videos, strict=True) if key not in listed
+            video for video, match in zip(listing.ids, matches, strict=True) if not match
         ),
     }
     notes = [
         f"{len(items):,} {what}: {some(items)}." for what, items in disagreements.items() if items
     ]
-    return [[sides[fold].get(key, UNUSED) for key in videos] for fold in sorted(sides)], notes
+    return [[sides[fold].get(match, UNUSED) for match in matches] for fold in sorted(sides)], notes
 
 
 def _official_lists(folder: Path) -> Iterator[tuple[str, Entries]]:

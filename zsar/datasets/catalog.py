@@ -44,7 +44,7 @@ class Catalog:
     descriptions: list[list[str]] | None
     """Descriptions per class. Any class may have none."""
     benchmark: str | None
-    """ "ucf101", "hmdb51" or "olympic" where this is that data set, or most of it."""
+    """ucf101, hmdb51 or olympic, where this is that data set or most of it."""
     notes: list[str]
     """What the user should be told: files left out, videos missing."""
 
@@ -65,6 +65,9 @@ def read_catalog(entry: DatasetParams) -> Catalog:
     folds, notes = _read_folds(entry, listing, benchmark)
     if benchmark:
         notes = benchmarks.count_notes(benchmark, len(filmed), len(labels)) + notes
+
+    if all(name.isdigit() for name in filmed):
+        notes.append("Every class is a number. Zero-shot methods need names, such as `ride bike`.")
 
     attributes = attribute_names = class_objects = descriptions = None
     if entry.attributes:

@@ -11,6 +11,7 @@ from zsar.errors import ZsarError
 
 T = TypeVar("T")
 
+_NO_ATTRIBUTE = re.compile(r"|id|index|(note|remark|comment|description)s?", re.IGNORECASE)
 _TRUTH = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
 
 
@@ -19,7 +20,11 @@ def read_attributes(path: Path, classes: Sequence[str]) -> tuple[list[list[int]]
     headings = (*CLASS_HEADINGS, "name")
     table = find_table(path, read_text(path), {"class": headings})
     table = table or read_table(path, {"class": (*headings, "")})  # a matrix with an empty corner
-    positions = [p for p, name in enumerate(table.header) if name and p != table.columns["class"]]
+    positions = [
+        position
+        for position, heading in enumerate(table.header)
+        if position != table.columns["class"] and not _NO_ATTRIBUTE.fullmatch(heading)
+    ]
     if not positions:
         raise ZsarError(f"{path} has no attribute columns. Add one per attribute, of 0 and 1.")
     rows: dict[str, list[int]] = {}
@@ -27,7 +32,7 @@ def read_attributes(path: Path, classes: Sequence[str]) -> tuple[list[list[int]]
         values = []
         for position in positions:
             cell = table.rows[row][1][position]
-            value = _TRUTH.get(re.sub(r"[.,]0+$", "", cell).lower())
+            value = _TRUTH.get(re.sub(r"([.,]0+)?(e\+?0+)?$", "", cell.lower()))
             if value is None:
                 raise table.fault(row, f"`{table.header[position]}` is {cell!r}. Write 0 or 1.")
             values.append(value)

@@ -41,7 +41,7 @@ def is_side(name: str) -> bool:
 
 
 def folds_from(marks: list[str]) -> list[list[str]]:
-    """One fold from train/test marks; from any other marks, a fold that tests each in turn.
+    """One fold from train/test marks; from fold numbers, a fold that tests each in turn.
 
     Validation videos are tested only where nothing is marked as test.
     """
@@ -51,5 +51,5 @@ def folds_from(marks: list[str]) -> list[list[str]]:
         if TEST not in sides.values():
             sides = {mark: TEST if side == UNUSED else side for mark, side in sides.items()}
         return [[sides[mark] for mark in marks]]
-    tested = sorted(set(keys.values()), key=lambda key: (len(key), key))
-    return [[TEST if keys[mark] == key else TRAIN for mark in marks] for key in tested]
+    tested = sorted(keys, key=int)
+    return [[TEST if mark == number else TRAIN for mark in marks] for number in tested]

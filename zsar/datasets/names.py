@@ -22,7 +22,7 @@ def tidy(name: str) -> str:
 
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, spaces, `_` and `-`."""
-    return _SEPARATORS.sub("", tidy(name).casefold())
+    return _SEPARATORS.sub("", unicodedata.normalize("NFKC", tidy(name)).casefold())
 
 
 def distinct(names: Iterable[str]) -> list[str]:

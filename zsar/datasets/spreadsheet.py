@@ -49,16 +49,19 @@ def read_spreadsheet(path: Path) -> Listing:
 
 
 def _fold_marks(table: Table) -> list[str]:
-    marks = table.column("fold", blanks=not any(table.column("fold", blanks=True)))
-    values = sorted(set(marks))
-    others = [value for value in values if not is_side(value)]
-    if len(values) > MAX_FOLDS or 0 < len(others) < len(values):
-        raise table.fault(
-            marks.index(others[0]),
-            f"the fold is {others[0]!r}, among {some(values)}. "
-            f"Use either train and test, or up to {MAX_FOLDS} fold numbers.",
-        )
-    return marks
+    """Train and test throughout, or fold numbers throughout, or nothing."""
+    marks = table.column("fold", blanks=True)
+    if not any(marks):
+        return marks
+    if is_side(marks[0]):
+        for mark in dict.fromkeys(table.column("fold")):
+            if not is_side(mark):
+                raise table.fault(marks.index(mark), f"the fold is {mark!r}. Write train or test.")
+        return marks
+    numbers = table.numbers("fold")
+    if len(set(numbers)) > MAX_FOLDS:
+        raise ZsarError(f"{table.path} has {len(set(numbers)):,} folds; the limit is {MAX_FOLDS}.")
+    return list(map(str, numbers))
 
 
 def _one_row_each(table: Table, ids: list[str], facts: list[tuple[str, ...]]) -> list[int]:

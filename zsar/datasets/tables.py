@@ -25,6 +25,8 @@ CLASS_HEADINGS = (
     *("class name", "label name", "class", "label", "action", "category", "activity"),
     *("classes", "class names", "labels", "actions"),
 )
+_NO_VALUE = re.compile(r"|nan|#?n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+_COUNT = re.compile(r"(?:fold|split)?(\d{1,6})(?:[.,]0+)?")
 _NEVER_A_CLASS = re.compile(r"\b(class|classes|labels|actions|list|seen|unseen)\b", re.IGNORECASE)
 
 
@@ -43,10 +45,25 @@ class Table:
             return [""] * len(self.rows)
         position = self.columns[name]
         cells = [row[position] for _, row in self.rows]
-        if not blanks and "" in cells:
-            heading = self.header[position] or name
-            raise self.fault(cells.index(""), f"`{heading}` is empty. Fill it or delete the row.")
-        return cells
+        absent = {cell for cell in set(cells) if _NO_VALUE.fullmatch(cell)}
+        if absent and not blanks:
+            row = next(row for row, cell in enumerate(cells) if cell in absent)
+            heading, content = self.header[position] or name, cells[row] or "empty"
+            raise self.fault(row, f"`{heading}` is {content}. Fill it in or delete the row.")
+        return ["" if cell in absent else cell for cell in cells]
+
+    def numbers(self, name: str) -> list[int]:
+        """A column that counts, as 2, 2.0 or "fold 2". All 0 where it is absent."""
+        if name not in self.columns:
+            return [0] * len(self.rows)
+        cells = self.column(name)
+        matches = {cell: _COUNT.fullmatch(name_key(cell)) for cell in dict.fromkeys(cells)}
+        numbers = {}
+        for cell, match in matches.items():
+            if match is None:
+                raise self.fault(cells.index(cell), f"the {name} is {cell!r}. Write a number.")
+            numbers[cell] = int(match[1])
+        return [numbers[cell] for cell in cells]
 
     def fault(self, row: int, message: str) -> ZsarError:
         return ZsarError(f"{self.path}, line {self.rows[row][0]}: {message}")
@@ -77,8 +94,8 @@ def read_json(path: Path) -> Any:
 def read_table(path: Path, required: Columns, optional: Columns | None = None) -> Table:
     table = find_table(path, read_text(path), required, optional)
     if table is None:
-        wanted = "; ".join(" or ".join(f"`{h}`" for h in hs[:4] if h) for hs in required.values())
-        raise ZsarError(f"{path} has no header row. Add one that names these columns: {wanted}.")
+        wanted = " and ".join(f"`{column}`" for column in required)
+        raise ZsarError(f"{path} has no header row that names {wanted}. Add one.")
     return table
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zsar.datasets.class_tables import is_text_list
-from zsar.datasets.names import name_key
 from zsar.datasets.tables import (
     CLASS_HEADINGS,
     Table,
@@ -57,25 +56,25 @@ def _from_sides(table: Table) -> list[NamedSplit]:
     """Rows of class, side and optionally split."""
     sides = table.column("side")
     numbered = table.columns.get("split") != table.columns["side"]
-    numbers = table.column("split") if numbered else [""] * len(sides)
-    splits: dict[str, dict[str, list[str]]] = {}
+    numbers = table.numbers("split") if numbered else [0] * len(sides)
+    splits: dict[int, dict[str, list[str]]] = {}
     for row, name in enumerate(table.column("class")):
         side = _SIDE_OF.get(sides[row].lower())
         if side is None:
             raise table.fault(row, f"the side is {sides[row]!r}. Write seen or unseen in `side`.")
-        splits.setdefault(name_key(numbers[row]), {"seen": [], "unseen": []})[side].append(name)
+        splits.setdefault(numbers[row], {"seen": [], "unseen": []})[side].append(name)
     return [NamedSplit(**split) for split in splits.values()]
 
 
 def _from_columns(table: Table) -> list[NamedSplit]:
     """A column of unseen classes, and optionally one of seen classes and one of splits."""
-    splits: dict[str, dict[str, list[str]]] = {}
+    splits: dict[int, dict[str, list[str]]] = {}
     for side in _SIDES:
         for number, name in zip(
-            table.column("split"), table.column(side, blanks=True), strict=True
+            table.numbers("split"), table.column(side, blanks=True), strict=True
         ):
             if name:
-                splits.setdefault(name_key(number), {"seen": [], "unseen": []})[side].append(name)
+                splits.setdefault(number, {"seen": [], "unseen": []})[side].append(name)
     return [NamedSplit(**split) for split in splits.values()]
 
 
