@@ -32,7 +32,11 @@ def _heart() -> Points:
 
 SHAPES: dict[str, tuple[Points, str, set[str]]] = {
     "ball": (_ring(40), "#e8761a", {"curved", "convex"}),
-    "box": ([(-0.8, -0.8), (0.8, -0.8), (0.8, 0.8), (-0.8, 0.8)], "#8a5a2b", {"cornered", "convex"}),
+    "box": (
+        [(-0.8, -0.8), (0.8, -0.8), (0.8, 0.8), (-0.8, 0.8)],
+        "#8a5a2b",
+        {"cornered", "convex"},
+    ),
     "star": (_ring(10, lambda i: 0.5 if i % 2 else 1.2), "#f2c500", {"cornered", "pointed"}),
     "heart": (_heart(), "#d81b3c", {"curved", "pointed"}),
 }
@@ -61,7 +65,9 @@ def draw_demo(folder: Path, seed: int = 0) -> None:
     with (folder / "attributes.csv").open("w", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["class", *columns])
-        table.writerows([name, *(int(c in has) for c in columns)] for name, has in attributes.items())
+        table.writerows(
+            [name, *(int(c in has) for c in columns)] for name, has in attributes.items()
+        )
 
 
 def _draw(shape: str, motion: str, random: np.random.Generator) -> list[Image.Image]:

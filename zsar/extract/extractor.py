@@ -1,6 +1,8 @@
 """What an extractor is: work per video in a worker process, then work per batch of results."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,6 +39,8 @@ class Steps:
     finish: Callable[[Sequence[Any]], list[Arrays]] = list
     """Turns a batch of items into rows. By default the items are the rows."""
     batch_size: int = 1
+    threads: int = 1
+    """How many batches to finish at once."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Extractor:
     """Everything that the rows depend on. Raise its `version` when code changes them."""
     load: Callable[[], Steps]
     """Loads the model. Called only when a video is missing from the cache."""
+    wants_gpu: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,15 +64,25 @@ Outcome = tuple[str, Any]
 
 
 def finish_batches(steps: Steps, prepared: Iterable[Outcome]) -> Iterator[Outcome]:
-    """Apply `steps.finish` to prepared items, passing failures through."""
+    """Apply `steps.finish` to prepared items in the background, passing failures through."""
+
+    def finish(batch: dict[str, Any]) -> list[Outcome]:
+        return list(zip(batch, steps.finish(list(batch.values())), strict=True))
+
     batch: dict[str, Any] = {}
-    for key, item in prepared:
-        if isinstance(item, Failure):
-            yield key, item
-            continue
-        batch[key] = item
-        if len(batch) == steps.batch_size:
-            yield from zip(batch, steps.finish(list(batch.values())), strict=True)
-            batch = {}
-    if batch:
-        yield from zip(batch, steps.finish(list(batch.values())), strict=True)
+    running: deque[Future[list[Outcome]]] = deque()
+    with ThreadPoolExecutor(steps.threads) as pool:
+        for key, item in prepared:
+            if isinstance(item, Failure):
+                yield key, item
+                continue
+            batch[key] = item
+            if len(batch) == steps.batch_size:
+                running.append(pool.submit(finish, batch))
+                batch = {}
+            while running and (running[0].done() or len(running) > 2 * steps.threads):
+                yield from running.popleft().result()
+        if batch:
+            running.append(pool.submit(finish, batch))
+        while running:
+            yield from running.popleft().result()

@@ -7,11 +7,15 @@ from typing import TYPE_CHECKING
 
 from zsar.extract.decoding import clips
 from zsar.extract.extractor import Extractor, Steps
-from zsar.models.sources import Source
+from zsar.models.sources import Source, locate
+from zsar.params.project import Params
 from zsar.store.hdf5 import Producer
 
 if TYPE_CHECKING:
     from zsar.models.runtime import ClipNetwork, Runtime
+
+FEATURES = {"frames": "frames", "video": "features"}
+"""The array that holds the embeddings of each kind of extractor."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,12 @@ class Model:
     source: Source
     device: str = "auto"
     precision: str = "auto"
+
+    @classmethod
+    def of(cls, params: Params, section: str) -> "Model":
+        """The model that `<section>.model` names."""
+        source = locate(f"{section}.model", getattr(params, section).model)
+        return cls(source, params.device, params.precision)
 
     def producer(self, kind: str, **settings: int) -> Producer:
         identity = self.source.identity
@@ -36,15 +46,19 @@ Build = Callable[[Source, int, "Runtime"], "ClipNetwork"]
 
 
 def _extractor(kind: str, build: Build, model: Model, frames: int) -> Extractor:
-    return Extractor(model.producer(kind, frames=frames), partial(_steps, build, model, frames))
+    load = partial(_steps, build, model, frames)
+    return Extractor(model.producer(kind, frames=frames), load, wants_gpu=model.device != "cpu")
 
 
 def _steps(build: Build, model: Model, frames: int) -> Steps:
     network = build(model.source, frames, model.runtime())
-    return Steps(partial(clips, network.framing), network, network.batch_size)
+    return Steps(partial(clips, network.framing), network, network.batch_size, network.threads)
 
 
 def video_extractor(model: Model, frames: int) -> Extractor:
+    """A checkpoint that was trained on a fixed number of frames overrides `frames`."""
+    if not model.source.is_single_file:
+        frames = model.source.config().get("vision_config", {}).get("num_frames", frames)
     return _extractor("video", _video_encoder, model, frames)
 
 

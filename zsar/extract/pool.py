@@ -11,7 +11,8 @@ from contextlib import suppress
 from queue import Empty, Queue
 from typing import Any
 
-from zsar.extract.extractor import Failure, Outcome, Prepare, Video
+from zsar.extract.extractor import Extractor, Failure, Outcome, Prepare, Video, finish_batches
+from zsar.extract.worker import serve
 
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
@@ -63,7 +64,7 @@ class Worker:
             raise EOFError
         if self._process is None:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "zsar.extract.worker"],
+                [sys.executable, "-P", "-m", serve.__module__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -95,37 +96,57 @@ class Worker:
                 pass
 
 
-def prepare_all(
-    prepare: Prepare, videos: Sequence[Video], workers: int, timeout_seconds: float, ahead: int
-) -> Iterator[Outcome]:
-    """Every video's items as they come, with at most `ahead` of them waiting in memory."""
-    waiting = deque(videos)
-    ready: Queue[Outcome | Exception | None] = Queue(ahead)
-    pool = [Worker(prepare, timeout_seconds) for _ in range(min(workers, len(videos)))]
+class Pool:
+    """Workers that last from one list of videos to the next."""
 
-    def feed(worker: Worker) -> None:
-        try:
-            with suppress(IndexError):
-                while True:
-                    for outcome in worker.run(waiting.popleft()):
-                        ready.put(outcome)
-            ready.put(None)
-        except Exception as error:
-            ready.put(error)
+    def __init__(self, prepare: Prepare, workers: int, timeout_seconds: float) -> None:
+        self._workers = [Worker(prepare, timeout_seconds) for _ in range(workers)]
 
-    threads = [threading.Thread(target=feed, args=[worker], daemon=True) for worker in pool]
-    for thread in threads:
-        thread.start()
-    try:
-        for _ in threads:
-            while (outcome := ready.get()) is not None:
-                if isinstance(outcome, Exception):
-                    raise outcome
-                yield outcome
-    finally:
-        waiting.clear()
-        for worker in pool:
+    def close(self) -> None:
+        for worker in self._workers:
             worker.close()
-        while any(thread.is_alive() for thread in threads):
-            with suppress(Empty):
-                ready.get(timeout=0.005)
+
+    def prepare(self, videos: Sequence[Video], ahead: int) -> Iterator[Outcome]:
+        """Every video's items as they come, with at most `ahead` of them waiting in memory."""
+        waiting = deque(videos)
+        ready: Queue[Outcome | Exception | None] = Queue(ahead)
+
+        def feed(worker: Worker) -> None:
+            try:
+                with suppress(IndexError):
+                    while True:
+                        for outcome in worker.run(waiting.popleft()):
+                            ready.put(outcome)
+                ready.put(None)
+            except Exception as error:
+                ready.put(error)
+
+        threads = [threading.Thread(target=feed, args=[w], daemon=True) for w in self._workers]
+        for thread in threads:
+            thread.start()
+        try:
+            for _ in threads:
+                while (outcome := ready.get()) is not None:
+                    if isinstance(outcome, Exception):
+                        raise outcome
+                    yield outcome
+        except BaseException:
+            waiting.clear()
+            self.close()
+            while any(thread.is_alive() for thread in threads):
+                with suppress(Empty):
+                    ready.get(timeout=0.005)
+            raise
+
+
+class Loaded:
+    """An extractor with its model loaded and its workers at hand."""
+
+    def __init__(self, extractor: Extractor, workers: int, timeout_seconds: float) -> None:
+        self._steps = extractor.load()
+        self._pool = Pool(self._steps.prepare, workers, timeout_seconds)
+        self._ahead = 2 * self._steps.batch_size + workers
+        self.close = self._pool.close
+
+    def run(self, videos: Sequence[Video]) -> Iterator[Outcome]:
+        return finish_batches(self._steps, self._pool.prepare(videos, self._ahead))

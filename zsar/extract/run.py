@@ -8,8 +8,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from zsar.errors import ZsarError
-from zsar.extract.extractor import Extractor, Failure, Outcome, Video, finish_batches
-from zsar.extract.pool import prepare_all, usable_cores
+from zsar.extract.extractor import Extractor, Failure, Outcome, Video
+from zsar.extract.pool import Loaded, usable_cores
 from zsar.params.extraction import ExtractParams
 from zsar.store.cache import IDS, KEYS, Cache
 from zsar.store.hdf5 import Arrays, write_arrays
@@ -45,19 +45,30 @@ def fill_cache(
     return len(missing), faults
 
 
-def extract_to_file(
+def extract_sound_videos(
     path: Path, extractor: Extractor, videos: Mapping[str, Video], params: ExtractParams
-) -> None:
-    """Write the feature file of `videos`, given by id. An earlier file there seeds the cache."""
+) -> dict[str, str]:
+    """Write the feature file of `videos`, given by id, and return the faults of those left out.
+
+    An earlier file at `path` seeds the cache.
+    """
     cache = Cache(extractor.producer)
     cache.adopt(path)
     extracted, faults = fill_cache(cache, extractor, list(videos.values()), params)
-    if faults:
-        named = {name: faults[v.hash] for name, v in videos.items() if v.hash in faults}
-        raise ZsarError(f"{describe_faults(named)}\nThe other videos are finished and cached.")
-    keys = [video.hash for video in videos.values()]
-    write_arrays(path, {IDS: list(videos), KEYS: keys, **cache.gather(keys)}, extractor.producer)
+    sound = {name: video.hash for name, video in videos.items() if video.hash not in faults}
+    keys = list(sound.values())
+    write_arrays(path, {IDS: list(sound), KEYS: keys, **cache.gather(keys)}, extractor.producer)
     print(f"{path}: extracted {extracted} of {len(videos)} videos")
+    return {name: faults[video.hash] for name, video in videos.items() if name not in sound}
+
+
+def extract_to_file(
+    path: Path, extractor: Extractor, videos: Mapping[str, Video], params: ExtractParams
+) -> None:
+    """The same where every video must succeed."""
+    if faults := extract_sound_videos(path, extractor, videos, params):
+        path.unlink()
+        raise ZsarError(f"{describe_faults(faults)}\nThe other videos are finished and cached.")
 
 
 def describe_faults(faults: Mapping[str, str]) -> str:
@@ -73,9 +84,6 @@ def _outcomes(
 
         yield from run_on_ray(extractor, videos, params)
         return
-    steps = extractor.load()
     workers = params.workers or usable_cores()
-    ahead = 2 * steps.batch_size + workers
-    yield from finish_batches(
-        steps, prepare_all(steps.prepare, videos, workers, params.timeout_seconds, ahead)
-    )
+    with closing(Loaded(extractor, workers, params.timeout_seconds)) as loaded:
+        yield from loaded.run(videos)

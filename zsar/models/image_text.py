@@ -42,7 +42,7 @@ def frame_encoder(source: Source, frames: int, runtime: Runtime) -> ClipNetwork:
     return with_preprocessing(source, frames, forward, runtime)
 
 
-def xclip_encoder(source: Source, runtime: Runtime) -> ClipNetwork:
+def xclip_encoder(source: Source, frames: int, runtime: Runtime) -> ClipNetwork:
     """Rows of `features`: X-CLIP's video embedding."""
     _require(source, "xclip")
     model = _model(source, runtime)
@@ -51,7 +51,7 @@ def xclip_encoder(source: Source, runtime: Runtime) -> ClipNetwork:
     def forward(pixels: Tensor) -> dict[str, Tensor]:
         return {"features": model.get_video_features(pixel_values=pixels).pooler_output.float()}
 
-    return with_preprocessing(source, model.config.vision_config.num_frames, forward, runtime)
+    return with_preprocessing(source, frames, forward, runtime)
 
 
 def embed_texts(source: Source, texts: Sequence[str], runtime: Runtime) -> np.ndarray:

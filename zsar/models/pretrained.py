@@ -51,7 +51,9 @@ def with_preprocessing(
     with source.loading():
         size = _side(config["size"])
         if config.get("do_center_crop"):
-            framing = Framing(frames, _side(config.get("crop_size", size)), size, config["resample"])
+            framing = Framing(
+                frames, _side(config.get("crop_size", size)), size, config["resample"]
+            )
         else:
             framing = Framing(frames, size, None, config["resample"])
         return ClipNetwork(framing, config["image_mean"], config["image_std"], forward, runtime)

@@ -1,5 +1,6 @@
 """Run a frozen network: device, precision, pixel scaling and batches."""
 
+import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,20 @@ from zsar.store.hdf5 import Arrays
 from zsar.video.sampling import Framing
 
 GPU_BATCH_FRAMES = 256
+ON_X86 = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
+
+
+class PackedLinear(nn.Module):
+    """A frozen linear layer whose weights are laid out for oneDNN once, not on every call."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.data, 1024)
+        self.bias = layer.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = x.to(self._packed.dtype)
+        return torch.ops.mkldnn._linear_pointwise(x, self._packed, self.bias, "none", [], "")
 
 
 @dataclass(frozen=True)
@@ -34,9 +49,13 @@ class Runtime:
         """Freeze and move the parts, rounding the weights of their products once and for all."""
         for part in parts:
             part.eval().requires_grad_(False).to(self.device)
-            for layer in part.modules():
+            for name, layer in list(part.named_modules()):
                 if type(layer) in (nn.Linear, nn.Conv2d, nn.Conv3d):
                     layer.to(self.dtype)
+                if name and type(layer) is nn.Linear and self.device.type == "cpu" and ON_X86:
+                    part.set_submodule(name, PackedLinear(layer))
+                if isinstance(layer, nn.MultiheadAttention) and layer.batch_first:
+                    layer.register_forward_pre_hook(_tokens_first)
 
     def run(self, forward: Callable[..., dict[str, Tensor]], *inputs: Tensor) -> Arrays:
         """Apply `forward` to a batch, in halves if the GPU's memory runs out."""
@@ -74,8 +93,18 @@ class ClipNetwork:
         on_gpu = self.runtime.device.type == "cuda"
         return max(GPU_BATCH_FRAMES // self.framing.frames, 1) if on_gpu else 1
 
+    @property
+    def threads(self) -> int:
+        """A clip per core: unlike cores that share a clip, these never wait for one another."""
+        return 1 if self.runtime.device.type == "cuda" else torch.get_num_threads()
+
     def __call__(self, clips: Sequence[Any]) -> list[Arrays]:
-        """One row of arrays per uint8 clip of shape (frames, size, size, 3)."""
+        """One row of arrays per uint8 clip of shape (frames, size, size, 3).
+
+        The calling thread is limited to one core from then on.
+        """
+        if torch.get_num_threads() > 1:
+            torch.set_num_threads(1)
         outputs = self.runtime.run(self._from_bytes, torch.from_numpy(np.stack(clips)))
         return [{name: array[i] for name, array in outputs.items()} for i in range(len(clips))]
 
@@ -86,3 +115,8 @@ class ClipNetwork:
 
 def _to_numpy(tensor: Tensor) -> np.ndarray:
     return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).cpu().numpy()
+
+
+def _tokens_first(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """In any other memory order torch copies the weights once per token: half of SigLIP's time."""
+    return tuple(x.transpose(0, 1).contiguous().transpose(0, 1) for x in inputs)

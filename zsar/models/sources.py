@@ -10,6 +10,7 @@ from typing import Any
 from zsar.errors import ZsarError
 from zsar.models.known import KNOWN, Known
 from zsar.store.files import read_json
+from zsar.store.folders import in_project
 from zsar.store.hashes import hash_path
 
 
@@ -93,13 +94,18 @@ class Source:
         return Path(str(folder))
 
 
+def local_path(value: str) -> Path | None:
+    """The file or folder that a model parameter names, unless it is a short name."""
+    path = in_project(Path(value.replace("\\", "/")))
+    return path if path.exists() and all(value.lower() != k.short for k in KNOWN) else None
+
+
 def locate(parameter: str, value: str) -> Source:
     """Identify the model that `parameter` names. `owner/name@revision` picks a hub revision."""
-    path = Path(value.replace("\\", "/")).expanduser()
+    if path := local_path(value):
+        return Source(parameter, "local", hash_path(path), path)
     name, _, revision = value.partition("@")
     known = next((k for k in KNOWN if name.lower() in (k.short.lower(), k.name.lower())), None)
-    if path.exists() and not (known and name.lower() == known.short):
-        return Source(parameter, "local", hash_path(path), path.absolute())
     if known and known.revision and not revision:
         return Source(parameter, known.name, known.revision, known=known)
     source = Source(parameter, known.name if known else name, revision or "main", known=known)

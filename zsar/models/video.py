@@ -20,7 +20,7 @@ class Family:
 
 FAMILIES = {
     "r2plus1d": Family(r2plus1d.encoder, lambda source, *_: r2plus1d.kinetics_directions(source)),
-    "xclip": Family(lambda s, _, runtime: image_text.xclip_encoder(s, runtime), image_text.embed_texts),
+    "xclip": Family(image_text.xclip_encoder, image_text.embed_texts),
 }
 
 

@@ -63,5 +63,5 @@ class WordsParams(Section):
 class MatchingParams(Section):
     model: str = Field("minilm", description="Sentence encoder that compares class names.")
     distance: float = Field(
-        0.25, ge=0, le=2, description="Names within this cosine distance mean one action."
+        0.33, ge=0, le=2, description="Names within this cosine distance mean one action."
     )

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from zsar.errors import ZsarError
-from zsar.store.files import replacing
+from zsar.store.files import write_bytes
 from zsar.store.folders import cache_folder
 from zsar.store.hashes import digest, hash_file
-from zsar.store.hdf5 import Arrays, Producer, open_arrays, read_arrays, to_bytes
+from zsar.store.hdf5 import Arrays, ArrayWriter, Producer, open_arrays, read_arrays
 
 KEYS = "hashes"
 IDS = "ids"
@@ -64,15 +64,15 @@ class Cache:
                 if name == KEYS:
                     continue
                 if name not in gathered:
-                    gathered[name] = np.empty((len(keys), *array.shape[1:]), array.dtype)
+                    kind = object if array.dtype.kind == "U" else array.dtype
+                    gathered[name] = np.empty((len(keys), *array.shape[1:]), kind)
                 gathered[name][targets] = array[sources]
         return gathered
 
     def _write(self, keys: list[str], arrays: Arrays) -> None:
-        content = to_bytes({KEYS: keys, **arrays}, self.producer)
+        content = ArrayWriter(self.producer).add({KEYS: keys, **arrays}).finish()
         shard = self.folder / f"{hashlib.sha256(content).hexdigest()[:32]}.h5"
-        with replacing(shard) as file:
-            file.write(content)
+        write_bytes(shard, content)
         self._note(shard, keys)
 
     def _note(self, shard: Path, keys: list[str]) -> None:

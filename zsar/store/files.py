@@ -2,23 +2,19 @@
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from zsar.errors import ZsarError
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block has ended without an error."""
+def write_bytes(path: Path, content: bytes | memoryview) -> None:
     draft = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("w+b") as file:
-                yield file
+            with draft.open("wb") as file:
+                file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
@@ -26,11 +22,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise ZsarError(f"Cannot write {path}: {error.strerror or error}.") from error
-
-
-def write_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
-        file.write(content)
 
 
 def write_json(path: Path, value: Any, indent: int | None = None) -> None:

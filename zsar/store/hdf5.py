@@ -5,13 +5,13 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import h5py
 import numpy as np
 
 from zsar.errors import ZsarError
-from zsar.store.files import replacing
+from zsar.store.files import write_bytes
 
 FORMAT_VERSION = 1
 
@@ -19,27 +19,37 @@ Arrays = dict[str, np.ndarray]
 Producer = dict[str, Any]
 
 
-def to_bytes(arrays: Mapping[str, Any], producer: Producer) -> memoryview:
-    """The file's bytes. HDF5 never touches the disk, as it cannot recover from a failed write.
+class ArrayWriter:
+    """A file built in memory: HDF5 cannot recover from a failed write, so it gets no disk."""
 
-    Text is stored as UTF-8, whole numbers compressed. A name with `/` makes groups.
-    """
-    buffer = io.BytesIO()
-    with h5py.File(buffer, "w") as file:
-        file.attrs["format_version"] = FORMAT_VERSION
-        file.attrs["producer"] = json.dumps(producer, sort_keys=True)
+    def __init__(self, producer: Producer) -> None:
+        self._buffer = io.BytesIO()
+        self._file = h5py.File(self._buffer, "w")
+        self._file.attrs["format_version"] = FORMAT_VERSION
+        self._file.attrs["producer"] = json.dumps(producer, sort_keys=True)
+
+    def add(self, arrays: Mapping[str, Any], group: str = "") -> Self:
+        """Text is stored as UTF-8, and whole numbers are compressed."""
         for name, value in arrays.items():
             array = np.asarray(value)
             if array.dtype.kind == "U":
-                array = np.char.encode(array, "utf-8", "surrogateescape")
+                array = np.char.encode(array, "utf-8", "surrogateescape").astype(bytes)
             packed = array.dtype.kind in "iub" and array.size > 1024
-            file.create_dataset(name, data=array, compression=1 if packed else None)
-    return buffer.getbuffer()
+            self._file.create_dataset(
+                f"{group}/{name}", data=array, compression=1 if packed else None
+            )
+        return self
+
+    def finish(self) -> memoryview:
+        self._file.close()
+        return self._buffer.getbuffer()
+
+    def save(self, path: Path) -> None:
+        write_bytes(path, self.finish())
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any], producer: Producer) -> None:
-    with replacing(path) as file:
-        file.write(to_bytes(arrays, producer))
+    ArrayWriter(producer).add(arrays).save(path)
 
 
 class ArrayFile:
@@ -57,9 +67,6 @@ class ArrayFile:
         if array.dtype.kind != "S":
             return array
         return np.char.decode(array, "utf-8", "surrogateescape").astype(str)
-
-    def read_into(self, name: str, target: np.ndarray, where: tuple[slice, ...]) -> None:
-        self._file[name].read_direct(target, dest_sel=where)
 
     def names(self, group: str = "/") -> list[str]:
         return list(self._file[group])
@@ -87,3 +94,8 @@ def read_arrays(path: Path) -> Arrays:
     """Every array of a file that has no groups."""
     with open_arrays(path) as file:
         return {name: file[name] for name in file.names()}
+
+
+def read_producer(path: Path) -> Producer:
+    with open_arrays(path) as file:
+        return file.producer

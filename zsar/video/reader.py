@@ -13,7 +13,6 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from zsar.errors import ZsarError
-from zsar.video.seq import read_seq, seq_header
 
 MAX_PIXELS = 8192 * 4320
 MAX_SECONDS = 24 * 3600
@@ -78,6 +77,8 @@ def grey_frames(path: Path) -> Iterator[Image]:
 
 
 def _seq_frames(path: Path) -> Iterator[Frame]:
+    from zsar.video.seq import read_seq, seq_header
+
     fps = seq_header(path).fps
     for number, image in enumerate(read_seq(path, MAX_PIXELS)):
         yield Frame(number / fps, partial(np.asarray, image))

@@ -1,0 +1,13 @@
+"""`python -m zsar.stages STAGE [DATASET]`, as dvc.yaml calls it."""
+
+import sys
+from importlib import import_module
+
+from zsar.errors import plain_messages
+from zsar.params.project import load_params
+from zsar.pipeline.files import Files
+
+if __name__ == "__main__":
+    with plain_messages():
+        stage, *datasets = sys.argv[1:]
+        import_module(f"zsar.stages.{stage}").run(load_params(), *map(Files, datasets))

@@ -1,0 +1,28 @@
+import numpy as np
+
+from zsar.extract.bag_of_words import PARTS, WIDTH
+from zsar.methods.codebook import Codebook
+from zsar.params.project import Params
+from zsar.pipeline.files import CODEBOOK, Files
+from zsar.store.hdf5 import ArrayWriter, read_arrays
+
+
+def run(params: Params) -> None:
+    settings = params.codebook
+    names = sorted(settings.datasets or [n for n, d in params.datasets.items() if d.videos])
+    pool = [np.empty((0, WIDTH), np.float16)]
+    for sample in (read_arrays(Files(name).sample) for name in names):
+        pool += [rows[:n] for rows, n in zip(sample["descriptors"], sample["count"], strict=True)]
+    shuffled = np.random.default_rng(settings.seed).permutation(np.concatenate(pool))
+    descriptors = shuffled[: settings.descriptors].astype(np.float32)
+    if names and len(descriptors) < settings.descriptors:
+        print(
+            f"The samples hold {len(descriptors):,} descriptors, not {settings.descriptors:,}. "
+            "Raising sample.videos or sample.per_video may give more."
+        )
+    parts = [slice(0, WIDTH)] if settings.kind == "joint" else PARTS
+    writer = ArrayWriter({"kind": "codebook", "datasets": names, "descriptors": len(descriptors)})
+    for size in set(settings.sizes):
+        centres = Codebook.fit(descriptors, parts, size, settings.seed).centres
+        writer.add({str(number): part for number, part in enumerate(centres)}, str(size))
+    writer.save(CODEBOOK)

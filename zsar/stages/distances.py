@@ -1,0 +1,25 @@
+from zsar.device import pick_device
+from zsar.methods.svr.distances import chi2_distances
+from zsar.params.project import Params
+from zsar.pipeline.files import DISTANCES, Files
+from zsar.pipeline.histograms import aligned, read_histograms
+from zsar.store.hdf5 import ArrayWriter
+
+
+def run(params: Params) -> None:
+    """Writes the block `a/b` for each data set with itself and with its auxiliary, a <= b."""
+    writer = ArrayWriter({"kind": "distances"})
+    pairs = {(name, name) for name in params.datasets}
+    pairs |= {
+        (min(n, d.auxiliary), max(n, d.auxiliary))
+        for n, d in params.datasets.items()
+        if d.auxiliary
+    }
+    for a, b in sorted(pairs) if params.svr.kernel == "exact" else []:
+        first = read_histograms(Files(a), params.codebook)
+        second = first if a == b else read_histograms(Files(b), params.codebook)
+        if first and second:
+            tables = (first.values,) if a == b else aligned(first, second)
+            params.svr.check_size(sum(map(len, tables)))
+            writer.add({b: chi2_distances(*tables, device=pick_device(params.device))}, a)
+    writer.save(DISTANCES)

@@ -1,0 +1,13 @@
+from zsar.extract.networks import Model, frames_extractor
+from zsar.extract.run import extract_to_file
+from zsar.params.project import Params
+from zsar.pipeline.files import Files
+from zsar.pipeline.videos import copy_own_features, decoded_videos, own_features
+
+
+def run(params: Params, files: Files) -> None:
+    if own := own_features(files):
+        copy_own_features(files, own, "frames", "frames", files.features("frames"))
+        return
+    extractor = frames_extractor(Model.of(params, "frames"), params.frames.frames)
+    extract_to_file(files.features("frames"), extractor, decoded_videos(files), params.extract)

@@ -1,0 +1,20 @@
+from zsar.extract.bag_of_words import histogram_extractor
+from zsar.extract.run import extract_to_file
+from zsar.methods.codebook import Codebook
+from zsar.params.project import Params
+from zsar.pipeline.files import CODEBOOK, Files
+from zsar.pipeline.videos import copy_own_features, decoded_videos, own_features
+from zsar.store.hdf5 import open_arrays
+
+
+def run(params: Params, files: Files) -> None:
+    if own := own_features(files):
+        copy_own_features(files, own, "histograms", "counts", files.histograms)
+        return
+    with open_arrays(CODEBOOK) as file:
+        codebooks = {
+            int(size): Codebook([file[f"{size}/{part}"] for part in file.names(size)])
+            for size in file.names()
+        }
+    extractor = histogram_extractor(params.trajectories, codebooks)
+    extract_to_file(files.histograms, extractor, decoded_videos(files), params.extract)

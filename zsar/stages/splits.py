@@ -1,0 +1,18 @@
+import numpy as np
+
+from zsar.evaluation.protocols import make_splits
+from zsar.params.project import Params
+from zsar.pipeline.dataset import Dataset, kept_rows
+from zsar.pipeline.files import Files
+from zsar.store.cache import IDS, KEYS
+from zsar.store.files import read_json
+from zsar.store.hdf5 import read_arrays
+
+
+def run(params: Params, files: Files) -> None:
+    catalog, decoded = read_json(files.labels), read_arrays(files.features("decode"))
+    ids, hashes = decoded[IDS].tolist(), decoded[KEYS].tolist()
+    labels, groups = (kept_rows(catalog, catalog[name], ids) for name in ("labels", "groups"))
+    settings, classes = params.splits_of(files.name), catalog["classes"]
+    splits = make_splits(settings, classes, labels, groups, hashes, catalog["benchmark"], ids)
+    Dataset(settings.protocol, classes, ids, hashes, np.array(labels), splits).save(files)

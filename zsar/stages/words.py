@@ -1,0 +1,63 @@
+"""Everything that needs the word table, so that changing k or m never loads it again."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from zsar.evaluation.matching import match_names
+from zsar.methods.lupi.objects import NO_OBJECT
+from zsar.models import objects
+from zsar.models.kinetics import kinetics_names
+from zsar.models.sources import locate
+from zsar.models.words import class_vectors, load_word_model, object_vectors
+from zsar.names import phrase_of
+from zsar.params.project import Params
+from zsar.pipeline.files import Files
+from zsar.store.files import read_json, write_bytes
+from zsar.store.hdf5 import write_arrays
+
+
+def run(params: Params, files: Files) -> None:
+    classes, aliases = read_json(files.classes), params.words.aliases
+    source = locate("words.model", params.words.model)
+    matching = locate("matching.model", params.matching.model)
+    model = load_word_model(source)
+    vectors = class_vectors(model, classes["names"] + classes["auxiliary"], aliases)
+    matcher = model if matching.identity == source.identity else load_word_model(matching)
+
+    def matches(others: Sequence[str]) -> np.ndarray:
+        left, right = (
+            [phrase_of(n, aliases) for n in names] for names in (classes["names"], others)
+        )
+        return match_names(left, right, matcher.embed, params.matching.distance)
+
+    kinetics = kinetics_names()
+    arrays: dict[str, Any] = {
+        "class_vectors": vectors[: len(classes["names"])],
+        "auxiliary_vectors": vectors[len(classes["names"]) :],
+        "auxiliary_matches": matches(classes["auxiliary"]),
+        "kinetics_names": kinetics,
+        "kinetics_vectors": model.embed([phrase_of(name) for name in kinetics]),
+        "kinetics_matches": matches(kinetics),
+    }
+    labels: list[list[str]] = []
+    if classes["objects"]:
+        vocabulary, arrays["given_objects"] = _numbered(classes["objects"])
+        labels = [[word] for word in vocabulary]
+    elif not classes["own_features"]:
+        labels = objects.labels(locate("objects.model", params.objects.model))
+    if labels:
+        arrays["object_names"] = [names[0] for names in labels]
+        arrays["object_vectors"] = object_vectors(model, labels)
+    write_arrays(files.words, arrays, {"kind": "words", **source.identity})
+    write_bytes(files.names_checked, b"")
+
+
+def _numbered(words: list[list[str]]) -> tuple[list[str], np.ndarray]:
+    """The distinct words, and each class's words as numbers, (classes, most words)."""
+    numbers: dict[str, int] = {}
+    table = np.full((len(words), max(map(len, words))), NO_OBJECT)
+    for row, own in zip(table, words, strict=True):
+        row[: len(own)] = [numbers.setdefault(word, len(numbers)) for word in own]
+    return list(numbers), table
