@@ -73,7 +73,13 @@ def _untimed_blocks(
         _check_frame(frame, index, settings, extractor.shape if extractor else frame.shape)
         if extractor is None:
             camera = Camera(boxes, homographies) if improved else None
-            extractor = Extractor(frame.shape, settings, camera)
+            try:
+                extractor = Extractor(frame.shape, settings, camera)
+            except MemoryError as error:
+                raise ZsarError(
+                    f"Not enough memory for tracks of length {settings.length} in frames of "
+                    f"{frame.shape[1]}x{frame.shape[0]}: shorten them or scale the video down."
+                ) from error
         yield from extractor.add(frame)
     if extractor is not None:
         yield from extractor.finish()

@@ -21,7 +21,8 @@ _LOST = -1  # the x of a track that has left the image
 class Tracks:
     """The live tracks of one level, in cohorts: the tracks that started on the same frame.
 
-    The cohort that starts on frame t is in slot t % length until it finishes.
+    The cohort that starts on frame t is in slot t % length until it finishes. Each slot has
+    room for a track in every square, but most cohorts are small and never touch the rest.
     """
 
     def __init__(
@@ -31,8 +32,8 @@ class Tracks:
         self._taken = np.zeros([side // settings.stride for side in shape], np.bool_)
         length, most = settings.length, self._taken.size
         self._counts = np.zeros(length, np.int64)
-        self._points = np.empty((length, length + 1, most, 2), np.float32)  # slot, age, track, xy
-        self._residuals = np.empty((length, length, most if improved else 0, 2), np.float32)
+        self._points = np.empty((length, most, length + 1, 2), np.float32)  # slot, track, age, xy
+        self._residuals = np.empty((length, most if improved else 0, length, 2), np.float32)
 
     def advance(self, t: int, flow: np.ndarray, residual: np.ndarray) -> None:
         """Move every track from frame t - 1 to frame t."""
@@ -66,7 +67,7 @@ class Tracks:
         """Start a track in every free square of frame t that has texture."""
         slot = t % len(self._counts)
         self._counts[slot] = _sample(
-            corners.strength, corners.threshold, self._taken, self._stride, self._points[slot, 0]
+            corners.strength, corners.threshold, self._taken, self._stride, self._points[slot]
         )
 
 
@@ -78,7 +79,7 @@ def _sample(
     for j in range(taken.shape[0]):
         for i in range(taken.shape[1]):
             x, y = i * stride + stride // 2, j * stride + stride // 2
-            out[count, 0], out[count, 1] = x, y
+            out[count, 0, 0], out[count, 0, 1] = x, y
             count += (not taken[j, i]) & (strength[y, x] > threshold)
     return count
 
@@ -101,18 +102,18 @@ def _advance(
     for slot in range(length):
         age = (t - 1 - slot) % length
         for n in range(counts[slot]):
-            x, y = points[slot, age, n, 0], points[slot, age, n, 1]
-            points[slot, age + 1, n, 0] = _LOST
+            x, y = points[slot, n, age, 0], points[slot, n, age, 1]
+            points[slot, n, age + 1, 0] = _LOST
             if x == _LOST:
                 continue
-            i, j = clamp(round(x), width), clamp(round(y), height)
+            i, j = clamp(int(np.rint(x)), width), clamp(int(np.rint(y)), height)
             x, y = x + flow[0, j, i], y + flow[1, j, i]
             if not (0 < x < width and 0 < y < height):
                 continue
-            points[slot, age + 1, n, 0], points[slot, age + 1, n, 1] = x, y
+            points[slot, n, age + 1, 0], points[slot, n, age + 1, 1] = x, y
             if residuals.size:
-                residuals[slot, age, n, 0] = residual[0, j, i]
-                residuals[slot, age, n, 1] = residual[1, j, i]
+                residuals[slot, n, age, 0] = residual[0, j, i]
+                residuals[slot, n, age, 1] = residual[1, j, i]
             column, row = int(x / stride), int(y / stride)
             if age + 1 < length and row < taken.shape[0] and column < taken.shape[1]:
                 taken[row, column] = True
@@ -149,14 +150,14 @@ def _prune(
     pixels: np.ndarray,
 ) -> int:
     """Write out the tracks that are not static, erratic, jumps or camera motion; count them."""
-    length = len(points) - 1
+    length = points.shape[1] - 1
     path, steps = np.empty((length + 1, 2), np.float32), np.empty((length, 2), np.float32)
     kept = 0
     for n in range(len(rows)):
-        if points[length, n, 0] == _LOST:
+        if points[n, length, 0] == _LOST:
             continue
         for i in range(length + 1):
-            path[i, 0], path[i, 1] = points[i, n, 0] * scale, points[i, n, 1] * scale
+            path[i, 0], path[i, 1] = points[n, i, 0] * scale, points[n, i, 1] * scale
         mean_x, spread_x = _mean_and_spread(path, 0)
         mean_y, spread_y = _mean_and_spread(path, 1)
         if not _STATIC_SPREAD <= max(spread_x, spread_y) <= _ERRATIC_SPREAD:
@@ -169,7 +170,7 @@ def _prune(
         total = distance
         if improved:
             for i in range(length):
-                steps[i, 0], steps[i, 1] = residuals[i, n, 0] * scale, residuals[i, n, 1] * scale
+                steps[i, 0], steps[i, 1] = residuals[n, i, 0] * scale, residuals[n, i, 1] * scale
             total, longest = _total_and_longest(steps)
             if longest <= _CAMERA_STEP:
                 continue
@@ -181,6 +182,6 @@ def _prune(
         for i in range(length):
             for axis in range(2):
                 rows[kept, HEADER + 2 * i + axis] = steps[i, axis] / total
-                pixels[kept, i, axis] = np.rint(points[i, n, axis])
+                pixels[kept, i, axis] = np.rint(points[n, i, axis])
         kept += 1
     return kept
