@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zsar.datasets import tables
 from zsar.datasets.catalog import read_catalog
 from zsar.datasets.class_tables import read_attributes, read_class_objects, read_descriptions
 from zsar.datasets.tables import read_class_list
@@ -156,6 +155,7 @@ def test_train_and_test_marks_are_one_fold(write, marks, fold):
         ("classes", "Sports\n\nrun\nsit\n", "is 'Sports' a title"),
         ("classes", "Action classes\nrun\nsit\n", "a title"),
         ("classes", "run\nlabel\nsit\n", "line 2: is 'label' a class or a header"),
+        ("classes", "c\n" * (2**20 + 1), "over 2 MiB"),
         ("classes", "run,fast\nsit,slow\n", "line 1: 2 cells"),
         ("classes", "\n".join(f"c{n}" for n in range(10_001)), "limit is 10,000"),
     ],
@@ -164,12 +164,6 @@ def test_train_and_test_marks_are_one_fold(write, marks, fold):
 def test_faults_are_named(write, kind, text, message):
     with pytest.raises(ZsarError, match=message):
         READERS[kind][0](write(text))
-
-
-def test_size_limit(write, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 3)
-    with pytest.raises(ZsarError, match="the limit for a table"):
-        read_class_list(write("run\nsit"))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from zsar.errors import ZsarError
+from zsar.video.reader import VideoInfo, probe
 from zsar.video.seq import read_seq, seq_header
 
 PIXELS = 10**6
@@ -129,6 +130,11 @@ def test_bad_file_is_refused_without_believing_its_header(read, name):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2**20
+
+
+def test_the_video_reader_takes_seq_files(tmp_path):
+    (tmp_path / "clip.SEQ").write_bytes(jpeg_seq(fps=8.0))
+    assert probe(tmp_path / "clip.SEQ") == VideoInfo(frames=4, width=14, height=10, seconds=0.5)
 
 
 def test_missing_file(tmp_path):

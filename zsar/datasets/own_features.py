@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 
 from zsar.datasets.listing import Listing, id_order
@@ -76,7 +77,7 @@ def _open(path: Path) -> Iterator[Mapping[str, Any]]:
         raise ZsarError(f"{path} is not a file. Set `features` to an NPZ or HDF5 file.")
     try:
         if path.suffix.lower() == ".npz" or zipfile.is_zipfile(path):
-            with np.lib.npyio.NpzFile(path, allow_pickle=False) as arrays:
+            with path.open("rb") as raw, NpzFile(raw, allow_pickle=False) as arrays:
                 yield arrays
         else:
             import h5py
@@ -108,7 +109,7 @@ def _is_array(path: Path, file: Any, name: str) -> bool:
 def _array(path: Path, file: Mapping[str, Any], name: str) -> NDArray[Any]:
     if name not in file:
         raise ZsarError(f"{path} has no array `{name}`; it has: {some(file)}.")
-    if isinstance(file, np.lib.npyio.NpzFile):
+    if isinstance(file, NpzFile) and file.zip:
         size = sum(m.file_size for m in file.zip.infolist() if Path(m.filename).stem == name)
     else:
         size = file[name].nbytes

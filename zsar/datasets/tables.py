@@ -13,7 +13,8 @@ from typing import Any
 from zsar.datasets.names import check_class_count, distinct, name_key
 from zsar.errors import ZsarError
 
-MAX_BYTES = 64 * 2**20
+MAX_TABLE_MIB = 64
+MAX_CLASS_LIST_MIB = 2
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
 """A header is looked for among this many filled rows."""
@@ -69,11 +70,11 @@ class Table:
         return ZsarError(f"{self.path}, line {self.rows[row][0]}: {message}")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_mib: int = MAX_TABLE_MIB) -> str:
     not_text = f'{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: "CSV UTF-8").'
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ZsarError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a table or list.")
+        if path.stat().st_size > max_mib * 2**20:
+            raise ZsarError(f"{path} is over {max_mib} MiB, the limit for such a file.")
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise ZsarError(not_text) from None
@@ -169,7 +170,7 @@ def _positions(cells: list[str], columns: Columns) -> dict[str, int]:
 
 def read_class_list(path: Path) -> list[str]:
     """Class names from a table's class column, or from a plain list. Each appears once."""
-    text = read_text(path)
+    text = read_text(path, MAX_CLASS_LIST_MIB)
     table = find_table(path, text, {"class": (*CLASS_HEADINGS, "name")})
     names = list(dict.fromkeys(table.column("class") if table else _plain_list(path, text)))
     check_class_count(len(names), path)
