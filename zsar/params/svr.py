@@ -7,6 +7,9 @@ from pydantic import Field
 from zsar.errors import ZsarError
 from zsar.params.base import AnyCase, Section
 
+FINEST_TOLERANCE = 1e-5
+"""About the least that the solver can resolve in float32."""
+
 
 class SvrParams(Section):
     c: float = Field(2.0, gt=0, description="Slack penalty C of the regression.")
@@ -29,7 +32,10 @@ class SvrParams(Section):
         3, ge=2, description="Folds of the training videos that calibrate dap and iap."
     )
     tolerance: float = Field(
-        2e-4, ge=1e-5, le=0.1, description="The solver stops at this root-mean-square residual."
+        2e-4,
+        ge=FINEST_TOLERANCE,
+        le=0.1,
+        description="The solver stops at this root-mean-square residual.",
     )
     max_iterations: int = Field(
         20_000, ge=1, description="Solver steps after which not having converged is an error."

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from zsar.errors import ZsarError
 from zsar.methods.svr.distances import check_histograms
-from zsar.methods.svr.kernels import chi2_kernel
-from zsar.methods.svr.solver import Machine
+from zsar.methods.svr.kernels import Kernel, chi2_kernel
 from zsar.params.svr import SvrParams
 from zsar.split import Indices
 
@@ -66,16 +65,14 @@ class SvrData:
             _check_shape("class matches", self.auxiliary.matches, classes, len(vectors))
             _check_classes(vectors)
 
-    def machine(
-        self, train: Indices, params: SvrParams, device: torch.device, seed: int
-    ) -> Machine:
-        """The chi-squared kernel of the videos `train`, factorised."""
+    def kernel(self, train: Indices, params: SvrParams, device: torch.device, seed: int) -> Kernel:
+        """The chi-squared kernel of the videos `train`."""
         params.check_size(self.videos)
         needed = "distances" if params.kernel == "exact" else "histograms"
         table = getattr(self, needed)
         if table is None:
             raise ZsarError(f"svr.kernel is {params.kernel!r}, which needs the videos' {needed}.")
-        return Machine(chi2_kernel(table, train, params, device, seed), params)
+        return chi2_kernel(table, train, params, device, seed)
 
 
 def _check_shape(name: str, array: NDArray, *expected: int) -> None:

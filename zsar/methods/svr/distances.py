@@ -8,6 +8,7 @@ can be skipped. Histograms go through in tiles of one shape, and a pair's bins a
 in one order, so its distance does not depend on the other rows.
 """
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -23,8 +24,8 @@ _TILE = 256
 _CACHED_BINS = 32  # this many bins of a tile fit the first-level cache
 _DEVICE_BINS = 1024  # bounds the torch path's scratch space at 256 MB
 # Reciprocals are _SCALE / x, at most _EMPTY, so that a product of four stays within float32.
-_SCALE = np.float32(2.0**-27)
-_EMPTY = np.float32(2.0**30)
+_SCALE = 2.0**-27
+_EMPTY = 2.0**30
 
 
 def check_histograms(histograms: NDArray) -> None:
@@ -50,60 +51,51 @@ def chi2_distances(
     if b is not None and a.shape[1:] != b.shape[1:]:
         raise ZsarError(f"Histograms of shapes {a.shape} and {b.shape} need one codebook.")
     device = torch.device(device)
-    rows = _tiles(a)
-    columns = rows if b is None else _tiles(b)
-    if device.type == "cpu":
-        harmonic, threads = _harmonic_numba, torch.get_num_threads()
-    else:
-        harmonic, threads = _harmonic_torch, 1
-        rows = torch.from_numpy(rows).to(device)
-        columns = rows if b is None else torch.from_numpy(columns).to(device)
+    harmonic = _harmonic_numba if device.type == "cpu" else _harmonic_torch
     distances = np.empty((len(a), len(a if b is None else b)), np.float32)
 
-    def with_itself(tile: Floats) -> Floats:
-        return harmonic(tile, tile).diagonal().copy()
+    def prepare(tile: torch.Tensor) -> tuple[torch.Tensor, Floats]:
+        tile = tile.to(device).clamp_(min=_SCALE / _EMPTY).reciprocal_().mul_(_SCALE)
+        return tile, harmonic(tile, tile)
 
     def fill(i: int) -> None:
-        for j in range(i if b is None else 0, len(columns)):
-            block = own_rows[i][:, None] + own_columns[j] - 2 * harmonic(rows[i], columns[j])
-            block = np.maximum(block, 0) * (2 * _SCALE)
+        x, xx = rows[i]
+        for j, (y, yy) in enumerate(columns[: i + 1] if b is None else columns):
+            xy = xx if x is y else harmonic(x, y)
+            block = np.maximum(xx.diagonal()[:, None] + yy.diagonal() - 2 * xy, 0) * (2 * _SCALE)
             _place(distances, block, i, j)
             if b is None:
                 _place(distances, block.T, j, i)
 
-    with ThreadPoolExecutor(threads) as pool:
-        own_rows = list(pool.map(with_itself, rows))
-        own_columns = own_rows if b is None else list(pool.map(with_itself, columns))
-        list(pool.map(fill, range(len(rows))))
+    with ThreadPoolExecutor(torch.get_num_threads() if device.type == "cpu" else 1) as pool:
+        rows = list(pool.map(prepare, _tiles(a)))
+        columns = rows if b is None else list(pool.map(prepare, _tiles(b)))
+        list(pool.map(fill, reversed(range(len(rows)))))
     return distances
 
 
-def _tiles(histograms: NDArray) -> Floats | torch.Tensor:
-    """Scaled reciprocals (tiles, bins, _TILE), padded with empty bins and empty histograms."""
+def _tiles(histograms: NDArray) -> torch.Tensor:
+    """(tiles, bins, _TILE), padded with zeros and aligned to cache lines for wide vector loads."""
     check_histograms(histograms)
     videos, bins = histograms.shape
-    tiles = _zeros(-(-videos // _TILE), bins + -bins % _CACHED_BINS, _TILE)
+    shape = -(-videos // _TILE), bins + -bins % _CACHED_BINS, _TILE
+    memory = np.zeros(math.prod(shape) + 16, np.float32)
+    tiles = memory[-memory.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
     for number, tile in enumerate(tiles):
         part = histograms[number * _TILE : (number + 1) * _TILE]
         tile[:bins, : len(part)] = part.T
-        np.divide(_SCALE, np.maximum(tile, _SCALE / _EMPTY), out=tile)
-    return tiles
+    return torch.from_numpy(tiles)
 
 
-def _place(distances: Floats, block: Floats, i: int, j: int) -> None:
+def _place(distances: Floats, block: NDArray, i: int, j: int) -> None:
     part = distances[i * _TILE : (i + 1) * _TILE, j * _TILE : (j + 1) * _TILE]
     part[:] = block[: part.shape[0], : part.shape[1]]
 
 
-def _zeros(*shape: int) -> Floats:
-    """Aligned to cache lines, which numpy does not promise and wide vector loads need."""
-    return torch.zeros(shape, dtype=torch.float32).numpy()
-
-
-def _harmonic_numba(x: Floats, y: Floats) -> Floats:
+def _harmonic_numba(x: torch.Tensor, y: torch.Tensor) -> Floats:
     """h / _SCALE between two tiles on the CPU."""
-    sums = _zeros(_TILE, _TILE)
-    _accumulate(x, y, sums)
+    sums = x.new_zeros(_TILE, _TILE).numpy()
+    _accumulate(x.numpy(), y.numpy(), sums)
     return sums
 
 
@@ -121,8 +113,9 @@ def _accumulate(x: Floats, y: Floats, sums: Floats) -> None:
                 for j in range(_TILE):
                     p, q = x0 + fours[four, j], x1 + fours[four, j + _TILE]
                     r, s = x2 + fours[four, j + 2 * _TILE], x3 + fours[four, j + 3 * _TILE]
-                    pq, rs = p * q, r * s
-                    sums[i, j] += ((p + q) * rs + (r + s) * pq) / (pq * rs)
+                    pq = p * q
+                    pqr = pq * r
+                    sums[i, j] += (((p + q) * r + pq) * s + pqr) / (pqr * s)
 
 
 def _harmonic_torch(x: torch.Tensor, y: torch.Tensor) -> Floats:

@@ -5,7 +5,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from zsar.methods.svr.solver import Machine
+from zsar.methods.svr.kernels import Kernel
+from zsar.methods.svr.solver import regress
+from zsar.params.svr import SvrParams
 from zsar.split import Indices
 
 
@@ -13,13 +15,13 @@ def unit_vectors(vectors: NDArray, device: torch.device) -> Tensor:
     return normalize(torch.tensor(vectors, dtype=torch.float32, device=device), dim=1)
 
 
-def project(machine: Machine, class_vectors: NDArray, videos: Indices) -> Tensor:
+def project(kernel: Kernel, class_vectors: NDArray, videos: Indices, params: SvrParams) -> Tensor:
     """Unit-length projections (len(videos), d), given each training video's class vector (n, d).
 
     Targets have length sqrt(d): at unit length most would lie inside the epsilon tube.
     """
-    targets = unit_vectors(class_vectors, machine.device) * class_vectors.shape[1] ** 0.5
-    return normalize(machine.regress(targets, videos), dim=1)
+    targets = unit_vectors(class_vectors, kernel.means.device) * class_vectors.shape[1] ** 0.5
+    return normalize(regress(kernel, targets, videos, params), dim=1)
 
 
 def self_train(prototypes: Tensor, projections: Tensor, neighbours: int) -> Tensor:

@@ -7,6 +7,8 @@ from typing import Protocol
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from sklearn.kernel_approximation import AdditiveChi2Sampler, Nystroem
+from sklearn.svm import SVC, LinearSVC
 from torch import Tensor
 
 from zsar.methods.svr.cholesky import Cholesky, spans, symmetric_product
@@ -21,7 +23,7 @@ Solve = Callable[[Tensor], Tensor]
 class Kernel(Protocol):
     """K (n, n) between the training videos. Tensors are float32 on the kernel's device.
 
-    The weights of a machine sum to 0 and it has a bias, so a constant may be taken off K, or its
+    The weights of an SVM sum to 0 and it has a bias, so a constant may be taken off K, or its
     features centred, without changing a prediction. Doing so keeps float32 sums accurate.
     """
 
@@ -40,6 +42,12 @@ class Kernel(Protocol):
 
     def factorise(self, shift: float, dtype: torch.dtype) -> Solve:
         """(centred K + shift I)^-1 as a function, accurate to `dtype` at least."""
+
+    def svm(self, c: float) -> SVC | LinearSVC:
+        """A new classifier that takes `svm_inputs`."""
+
+    def svm_inputs(self, videos: Indices, train: Indices) -> NDArray[np.float64]:
+        """One row per video, for a classifier fitted on `train`."""
 
 
 class ExactKernel:
@@ -81,6 +89,15 @@ class ExactKernel:
 
         return Cholesky((shifted(*span) for span in spans(self._panels)), dtype).solve
 
+    def svm(self, c: float) -> SVC:
+        return SVC(C=c, kernel="precomputed")
+
+    def svm_inputs(self, videos: Indices, train: Indices) -> NDArray[np.float64]:
+        inputs = np.empty((len(videos), len(train)))
+        for part, out in zip(_blocks(videos), _blocks(inputs), strict=True):
+            out[:] = self._exponentiate(self._distance(part, train)).cpu().numpy()
+        return inputs
+
 
 class NystroemKernel:
     """K = F F^T, with F (n, landmarks) from scikit-learn's `Nystroem`.
@@ -96,8 +113,6 @@ class NystroemKernel:
         device: torch.device,
         seed: int,
     ) -> None:
-        from sklearn.kernel_approximation import Nystroem
-
         self.train, self._vectors, self._device = train, vectors, device
         chosen = np.random.default_rng(seed).permutation(train)[: params.landmarks]
         landmarks = vectors(chosen).astype(np.float64)
@@ -130,14 +145,19 @@ class NystroemKernel:
         basis = self._features @ torch.linalg.inv(torch.linalg.cholesky(inner)).T.float()
         return lambda right: right.addmm(basis, basis.T @ right, alpha=-1).div_(shift)
 
+    def svm(self, c: float) -> LinearSVC:
+        return LinearSVC(C=c, dual=False)
+
+    def svm_inputs(self, videos: Indices, train: Indices) -> NDArray[np.float64]:
+        features = torch.cat([self._embed(part) for part in _blocks(videos)])
+        return features.cpu().double().numpy()
+
 
 def chi2_kernel(
     table: NDArray, train: Indices, params: SvrParams, device: torch.device, seed: int
 ) -> Kernel:
     """`table` holds distances for the exact kernel, and histograms for the approximate one."""
     if params.kernel == "nystroem":
-        from sklearn.kernel_approximation import AdditiveChi2Sampler
-
         lift = AdditiveChi2Sampler().transform
         return NystroemKernel(lambda videos: lift(table[videos]), train, params, device, seed)
 
@@ -168,5 +188,5 @@ def _gamma(params: SvrParams, mean_distance: float) -> float:
     return params.gamma / (mean_distance if mean_distance > 1e-9 else 1.0)
 
 
-def _blocks(videos: Indices) -> list[Indices]:
-    return np.split(videos, range(_BLOCK, len(videos), _BLOCK))
+def _blocks(rows: NDArray) -> list[NDArray]:
+    return np.split(rows, range(_BLOCK, len(rows), _BLOCK))

@@ -1,4 +1,4 @@
-"""The paper's supervised classifiers, each one SVM per class against the rest."""
+"""The paper's supervised classifiers."""
 
 from collections.abc import Iterable
 
@@ -7,12 +7,11 @@ import torch
 from torch import Tensor
 
 from zsar.errors import ZsarError
-from zsar.methods.svr.attributes import signs
 from zsar.methods.svr.data import SvrData
 from zsar.methods.svr.distances import Floats
 from zsar.methods.svr.embedding import project
 from zsar.methods.svr.kernels import rbf_kernel
-from zsar.methods.svr.solver import Machine
+from zsar.methods.svr.svm import class_scores, two_class_values
 from zsar.params.svr import SvrParams
 from zsar.split import Indices
 
@@ -40,27 +39,20 @@ def _fold(
             f"A multi-shot fold has {len(train)} training and {len(test)} test videos. "
             "Give every fold some of both."
         )
-    labels = data.labels[train]
-    present = np.unique(labels)
-    one_against_rest = signs(labels[:, None] == present, device)
+    labels, classes, c = data.labels[train], len(data.class_vectors), params.svm_c
     both = np.concatenate([train, test])
 
-    def rbf_svm(points: Tensor) -> Tensor:
+    def rbf_svm(points: Tensor) -> Floats:
         """`points` has a row for each of `both`."""
-        fit, scored = np.split(np.arange(len(both)), [len(train)])
-        machine = Machine(rbf_kernel(points, fit, params, seed), params)
-        return machine.classify(one_against_rest, scored)
+        fitted, scored = np.split(np.arange(len(both)), [len(train)])
+        return class_scores(rbf_kernel(points, fitted, params, seed), labels, scored, classes, c)
 
-    def all_classes(values: Tensor) -> Floats:
-        scores = (values.amin(dim=1, keepdim=True) - 1).repeat(1, len(data.class_vectors))
-        scores[:, present] = values
-        return scores.cpu().numpy()
-
-    chi2 = data.machine(train, params, device, seed)
-    values = {
-        "ours": rbf_svm(project(chi2, data.class_vectors[labels], both)),
-        "low_level": chi2.classify(one_against_rest, test),
+    chi2 = data.kernel(train, params, device, seed)
+    scores = {
+        "ours": rbf_svm(project(chi2, data.class_vectors[labels], both, params)),
+        "low_level": class_scores(chi2, labels, test, classes, c),
     }
     if data.attributes is not None:
-        values["hla"] = rbf_svm(chi2.classify(signs(data.attributes[labels], device), both))
-    return {variant: all_classes(value) for variant, value in values.items()}
+        values = two_class_values(chi2, train, data.attributes[labels] == 1, both, c)
+        scores["hla"] = rbf_svm(torch.from_numpy(values).to(device))
+    return scores

@@ -75,21 +75,19 @@ def zero_shot(
     embeddings = {}
 
     if "nn" not in missing:
-        machine = data.machine(split.train, params, device, seed)
-        embeddings["nn"] = _embed(project(machine, vectors, split.test), data, split, params)
+        kernel = data.kernel(split.train, params, device, seed)
+        projections = project(kernel, vectors, split.test, params)
+        embeddings["nn"] = _embed(projections, data, split, params)
         scores["nn"], scores["nn_st"] = embeddings["nn"].scores()
         if data.attributes is not None and "dap" not in missing:
-            folds = params.calibration_folds
-            scores |= attribute_scores(
-                machine, labels, data.attributes, split.test, split.candidates, folds, seed
-            )
-        del machine  # frees its kernel before the larger one is built
+            scores |= attribute_scores(kernel, labels, data.attributes, split, params, seed)
+        del kernel  # freed before the larger one is built
 
     if data.auxiliary and "nn_aux" not in missing:
         extra = _auxiliary_videos(data, split, params)
         train = np.concatenate([split.train, len(data.labels) + extra])
         vectors = np.vstack([vectors, data.auxiliary.class_vectors[data.auxiliary.labels[extra]]])
-        projections = project(data.machine(train, params, device, seed), vectors, split.test)
+        projections = project(data.kernel(train, params, device, seed), vectors, split.test, params)
         embeddings["nn_aux"] = _embed(projections, data, split, params)
         scores["nn_aux"], scores["nn_st_aux"] = embeddings["nn_aux"].scores()
 
