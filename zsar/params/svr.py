@@ -32,7 +32,7 @@ class SvrParams(Section):
         3, ge=2, description="Folds of the training videos that calibrate dap and iap."
     )
     tolerance: float = Field(
-        2e-4,
+        1e-4,
         ge=FINEST_TOLERANCE,
         le=0.1,
         description="The solver stops at this root-mean-square residual.",

@@ -29,7 +29,7 @@ _RHO = 0.25  # at C = 2; like the relaxation, it sets the speed and not the solu
 _RELAXATION = 1.7
 _USUAL_STEPS, _MANY_STEPS = 16, 1000
 _PROBES = 128
-_DRIFT_ALLOWANCE = 4  # drift is spread evenly over the videos, while the residual has a long tail
+_DRIFT_ALLOWANCE = 8  # drift is spread evenly over the videos, while the residual has a long tail
 _BFLOAT16_FROM = 2048  # training videos; below this float32 takes only a moment
 _PATIENCE = 25  # steps within which bfloat16 must cut the error by a fifth
 
