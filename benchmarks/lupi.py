@@ -78,9 +78,12 @@ def plain_loop(
         for values in (inputs.features, inputs.class_vectors, inputs.object_vectors)
     )
     f_y, f_o, labels = normalize(f_y), normalize(f_o), torch.tensor(inputs.labels, device=device)
-    if params.start != "checkpoint":
+    if params.scale_features and params.start != "checkpoint":
         x = normalize(x) * x.shape[1] ** 0.5
+    x = x - params.centring * x[split.train].mean(0)
+    f_o = normalize(f_o - params.centring * f_o[split.seen].mean(0))
     model = PlainModel(variant, Start(inputs, split, params)).to(device)
+    start = [weight.detach().clone() for weight in model.parameters()]
     optimiser = torch.optim.Adam(model.parameters(), params.learning_rate)
     schedule = torch.optim.lr_scheduler.StepLR(optimiser, params.decay_epochs, params.decay)
     rng, curve = generator(split, "order", params), []
@@ -95,6 +98,9 @@ def plain_loop(
         schedule.step()
         curve.append(torch.stack(losses).mean().item())
     with torch.no_grad():
+        if params.start != "random":
+            for weight, first in zip(model.parameters(), start, strict=True):
+                weight.lerp_(first, params.keep_start)
         return (model(x[split.test]) @ f_y[split.candidates].T).cpu().numpy(), curve
 
 
@@ -105,7 +111,8 @@ def made_up(videos: int, classes: int, features: int, words: int, noise: float =
     image = rng.standard_normal((words, features), dtype=np.float32) / (8 * words) ** 0.5
 
     def word_vectors(count: int) -> np.ndarray:
-        return rng.standard_normal((count, len(basis)), dtype=np.float32) @ basis
+        themes = rng.standard_normal((count, len(basis)), dtype=np.float32) @ basis
+        return themes + rng.standard_normal(themes.shape, dtype=np.float32)
 
     class_vectors, names = word_vectors(classes), word_vectors(400)
     labels = rng.permutation(videos) % classes

@@ -21,6 +21,13 @@ CPU = torch.device("cpu")
 DATA = made_up(videos=90, classes=10, features=20, words=14)
 # 27, 63 and 45 training videos: each split has a short batch, and decays at its own step.
 SPLITS = [split_by(DATA.labels, np.array(s)) for s in ([0, 1, 2], range(3, 10), range(1, 10, 2))]
+AS_PRINTED = {
+    "start": "random",
+    "residual": False,
+    "extend_start": False,
+    "scale_features": False,
+    "centring": 0,
+}
 
 
 def small(**changes):
@@ -48,7 +55,8 @@ def results():
     "changes",
     [
         {},
-        {"start": "random", "residual": False},
+        {"start": "random"},
+        AS_PRINTED,
         {"fusion": "concat", "batch_size": 40, "hallucination_layers": 1},
     ],
     ids=str,
@@ -178,7 +186,7 @@ def test_a_checkpoint_starts_as_the_layer_that_it_holds():
             {"start": "checkpoint", "checkpoint": "e2e.pth"},
             r"shape \(3, 4\).*\(14, 20\)",
         ),
-        ({"start": replace(DATA.start, matches=np.ones((10, 400), bool))}, {}, "matching"),
+        ({"start": replace(DATA.start, matches=np.ones((10, 400), bool))}, {}, "matching.distance"),
         ({"object_vectors": None}, {"variants": ["full"]}, "need objects"),
         ({"object_vectors": np.zeros((10, 14))}, {}, r"numbered \[0, 1, 2\]"),
     ],

@@ -35,7 +35,25 @@ class LupiParams(Section):
     checkpoint: UserPath | None = Field(
         None, description="File in E2E's format, for `start: checkpoint`."
     )
-    ridge: float = Field(1.0, gt=0, description="Penalty of the warm start's ridge regression.")
+    action_words: bool = Field(
+        True, description="Warm-start from common action words too, if the backbone reads text."
+    )
+    ridge: float = Field(4.0, gt=0, description="The warm start's penalty, in mean eigenvalues.")
+    whitening: float = Field(
+        0.5, ge=0, le=1, description="Power by which the warm start evens out word space; 0 is off."
+    )
+    scale_features: bool = Field(
+        True, description="Give every feature the same length (never with a checkpoint)."
+    )
+    centring: float = Field(
+        0.75, ge=0, le=1, description="Share of the training mean taken from features and f_o."
+    )
+    extend_start: bool = Field(
+        True, description="Start fusion as a sum, and hallucination as a warm or loaded layer."
+    )
+    keep_start: float = Field(
+        0.5, ge=0, lt=1, description="Share of a warm or checkpoint start in the final weights."
+    )
 
     epochs: int = Field(10, ge=1, description="Passes over the training videos (Olympic: 20).")
     batch_size: int = Field(16, ge=1, description="Videos in one step of Adam.")

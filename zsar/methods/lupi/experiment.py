@@ -33,7 +33,7 @@ class SplitResult:
     embeddings: dict[str, NDArray[np.float32]]
     """In the first split only, the test videos (test, W) of `baseline`, `objects` and `full`."""
     left_out: Indices
-    """The Kinetics names that the warm start did not use."""
+    """The rows of `Kinetics` that the warm start left out for matching an unseen class."""
 
 
 def run_splits(
@@ -133,17 +133,19 @@ def _learner(
     inputs: Inputs, split: Split, number: int, params: LupiParams, device: torch.device
 ) -> Learner:
     start = Start(inputs, split, params)
-    if inputs.object_vectors is None:
+    if inputs.object_vectors is None or len(split.train) == 0:
         return Learner(start, torch.zeros(inputs.class_vectors.shape, device=device))
-    f_o = inputs.object_vectors
-    f_o = f_o[number] if f_o.ndim == 3 else f_o
+    given = inputs.object_vectors
+    given = given[number] if given.ndim == 3 else given
     seen = np.unique(inputs.labels[split.train])
-    if len(empty := seen[~f_o[seen].any(axis=1)]):
+    if len(empty := seen[~given[seen].any(axis=1)]):
         raise ZsarError(
             f"No object of the classes numbered {empty.tolist()} has a word vector. "
             "Raise objects.k, or use a words.model with a larger vocabulary."
         )
-    return Learner(start, net.unit(_tensor(f_o, device)))
+    f_o = net.unit(_tensor(given, device))
+    # What all the seen classes' objects have in common says nothing about an unseen class.
+    return Learner(start, net.unit(f_o - params.centring * f_o[seen].mean(0)))
 
 
 def _embed(weights: Weights, fusion: Fusion | None, x: Tensor, params: LupiParams) -> Tensor:
@@ -170,9 +172,11 @@ def _test(
 ) -> SplitResult:
     params = start.params
     x, candidates = data.features[start.split.test], data.class_vectors[start.split.candidates]
+    video = {"video": start.video.to(x.device)}
+    untrained = start.finish(video, video)
     result = SplitResult({}, {}, {}, start.left_out)
     for variant in variants:
-        weights = _weights(variant, trained, params) or {"video": start.video.to(x.device)}
+        weights = _weights(variant, trained, params) or untrained
         fusion = None if variant == "objects" else _fusion(variant, params)
         embedded = _embed(weights, fusion, x, params)
         result.scores[variant] = (embedded @ candidates.T).cpu().numpy()

@@ -12,7 +12,7 @@ Floats = NDArray[np.floating]
 
 @dataclass(frozen=True)
 class Kinetics:
-    """What the backbone knows about the K action names that it was trained on."""
+    """What the backbone knows about K names of actions: its own classes, and perhaps more."""
 
     directions: Floats
     """(K, D): the direction in feature space that stands for each name."""
@@ -20,10 +20,8 @@ class Kinetics:
     """(K, W): the names' word vectors."""
     matches: NDArray[np.bool_]
     """(C, K): which names mean the same action as a class."""
-
-    def matching(self, classes: Indices) -> Indices:
-        """The names that match any of these classes."""
-        return np.flatnonzero(self.matches[classes].any(axis=0))
+    is_action_word: NDArray[np.bool_] | None = None
+    """(K,): which names are not Kinetics classes but common words, read by a text encoder."""
 
 
 @dataclass(frozen=True)

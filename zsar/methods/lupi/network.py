@@ -21,7 +21,7 @@ def unit(x: Tensor) -> Tensor:
 
 def prepare(features: Tensor, params: LupiParams) -> Tensor:
     """Scale each video's features to a mean square of 1, unless a checkpoint expects them raw."""
-    if params.start == "checkpoint":
+    if params.start == "checkpoint" or not params.scale_features:
         return features
     return unit(features).mul_(features.shape[-1] ** 0.5)
 

@@ -3,11 +3,13 @@
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from zsar.errors import ZsarError
+from zsar.methods.lupi import warm
 from zsar.methods.lupi.batches import generator
 from zsar.methods.lupi.inputs import Checkpoint, Inputs, Kinetics
-from zsar.methods.lupi.network import unit
+from zsar.methods.lupi.network import prepare
 from zsar.params.lupi import LupiParams
 from zsar.split import Split
 
@@ -15,20 +17,26 @@ Weights = dict[str, Tensor]
 
 
 class Start:
-    """One split's starting weights. Every variant begins from the same video layer."""
+    """One split's starting weights. Every variant begins from the same video layer.
+
+    While they train, the layers read features less `centre`, a share of the mean training video.
+    Otherwise the quickest thing to learn is to give every video the mean seen class's words.
+    """
 
     def __init__(self, inputs: Inputs, split: Split, params: LupiParams) -> None:
         self.split, self.params = split, params
         self.features, self.words = inputs.features.shape[1], inputs.class_vectors.shape[1]
+        x = prepare(torch.from_numpy(inputs.features[split.train].astype(np.float32)), params)
+        self.centre = params.centring * x.sum(0) / max(len(x), 1)
         self.left_out = np.empty(0, dtype=np.int64)
         match params.start, inputs.start:
             case "random", _:
                 self.video = self._random("video", self.words, self.features)
             case "warm", Kinetics() as kinetics:
-                self.left_out = kinetics.matching(split.unseen)
-                self.video = self._warm(kinetics)
+                names, self.left_out = warm.names_used(kinetics, split.unseen, params)
+                self.video = pad(warm.regress(kinetics, names, params), (0, 1))
             case "checkpoint", Checkpoint() as checkpoint:
-                self.video = self._loaded(checkpoint)
+                self.video = _shifted(self._loaded(checkpoint), self.centre)
             case _:
                 raise ZsarError(
                     f"lupi.start is {params.start!r}, but these features come with no such start. "
@@ -36,47 +44,61 @@ class Start:
                 )
 
     def weights(self, network: str) -> Weights:
-        """The layers of `baseline`, of `hallucination`, or of the network with that fusion."""
+        """The layers of `baseline`, `hallucination` or a fusion. The first reads the features."""
         if network == "hallucination":
             return self._hallucination()
-        weights = {"video": self.video}
+        weights, extend = {"video": self.video}, self.params.extend_start
         if network == "concat":
-            weights["concat"] = self._random("concat", self.words, 2 * self.words)
+            weights["concat"] = (
+                pad(torch.eye(self.words).repeat(1, 2), (0, 1))  # f_v + f_o
+                if extend
+                else self._random("concat", self.words, 2 * self.words)
+            )
         if network == "attention":
             width = self.words + -self.words % self.params.tokens
             for name in "video_qkv", "object_qkv":
                 weights[name] = self._random(name, 3 * width, self.words)
+                if extend and self.params.residual:
+                    weights[name][2 * width :] = 0  # no values yet, so the joint is f_v + f_o
         return weights
 
+    def finish(self, start: Weights, trained: Weights) -> Weights:
+        """The weights to test with: part of the way back to the start, and reading plain features.
+
+        A random start knows nothing, so none of it is kept.
+        """
+        share = 0.0 if self.params.start == "random" else self.params.keep_start
+        final = {name: w.lerp(start[name].to(w.device), share) for name, w in trained.items()}
+        first = next(iter(final))
+        return final | {first: _shifted(final[first], -self.centre)}
+
     def _hallucination(self) -> Weights:
-        hidden = [self.params.hidden_width] * (self.params.hallucination_layers - 1)
-        sizes = zip([*hidden, self.words], [self.features, *hidden], strict=True)
-        return {
-            f"hallucination{number}": self._random(f"hallucination{number}", *size)
-            for number, size in enumerate(sizes)
-        }
+        names = [f"hallucination{number}" for number in range(self.params.hallucination_layers)]
+        if self.params.extend_start and self.params.start != "random":
+            return dict(zip(names, self._video_through_relus(), strict=True))
+        hidden = [self.params.hidden_width] * (len(names) - 1)
+        sizes = zip(names, [*hidden, self.words], [self.features, *hidden], strict=True)
+        return {name: self._random(name, outputs, inputs) for name, outputs, inputs in sizes}
+
+    def _video_through_relus(self) -> list[Tensor]:
+        """Layers that together compute the video layer, as far as rank hidden_width / 2 allows.
+
+        Each hidden value h is carried by two units, since relu(h) - relu(-h) = h.
+        """
+        if self.params.hallucination_layers == 1:
+            return [self.video]
+        pairs, odd = divmod(self.params.hidden_width, 2)
+        basis = torch.linalg.svd(self.video, full_matrices=False).U
+        basis = pad(basis, (0, pairs - basis.shape[1]))  # (W, pairs)
+        split = pad(torch.cat([torch.eye(pairs), -torch.eye(pairs)]), (0, 0, 0, odd))
+        middle = [pad(split @ split.T, (0, 1))] * (self.params.hallucination_layers - 2)
+        return [split @ basis.T @ self.video, *middle, pad(basis @ split.T, (0, 1))]
 
     def _random(self, name: str, outputs: int, inputs: int) -> Tensor:
         """As `nn.Linear` starts."""
         rng = generator(self.split, name, self.params)
         uniform = rng.random((outputs, inputs + 1), dtype=np.float32)
         return torch.from_numpy((2 * uniform - 1) * inputs**-0.5)
-
-    def _warm(self, kinetics: Kinetics) -> Tensor:
-        """Ridge regression from the centred directions to the word vectors of their names."""
-        if len(kinetics.words) - len(self.left_out) < 2:
-            raise ZsarError(
-                "The warm start has no Kinetics names left once those matching an unseen class "
-                "are left out. Match names more strictly, or set lupi.start to 'random'."
-            )
-        directions, words = (
-            unit(torch.tensor(np.delete(rows, self.left_out, axis=0), dtype=torch.float64))
-            for rows in (kinetics.directions, kinetics.words)
-        )
-        directions = unit(directions - directions.mean(0))
-        gram = directions @ directions.T + self.params.ridge * torch.eye(len(directions))
-        weight = torch.linalg.solve(gram, words).T @ directions
-        return torch.nn.functional.pad(weight.float(), (0, 1))
 
     def _loaded(self, checkpoint: Checkpoint) -> Tensor:
         if checkpoint.weight.shape != (self.words, self.features):
@@ -86,3 +108,9 @@ class Start:
                 f"{(self.words, self.features)}. Use the models that it was trained with."
             )
         return torch.from_numpy(np.column_stack([checkpoint.weight, checkpoint.bias])).float()
+
+
+def _shifted(layer: Tensor, origin: Tensor) -> Tensor:
+    """The layer that gives, for x - origin, what this one gives for x."""
+    weight, bias = layer[:, :-1], layer[:, -1]
+    return torch.column_stack([weight, bias + weight @ origin.to(layer.device)])

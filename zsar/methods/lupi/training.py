@@ -109,13 +109,14 @@ def _train_group(
         return layers[name](x)
 
     object_vectors = torch.stack([learner.object_vectors for learner in learners])
+    centres = torch.stack([learner.start.centre for learner in learners])[:, None].to(device)
     own = torch.arange(len(learners), device=device)[:, None]
     losses = torch.empty_like(batches.rates)
     for number, videos in enumerate(batches.videos):
         if stop.is_set():
             raise CancelledError
         step.number, step.rates = number + 1, batches.rates[number]
-        x, labels = data.features[videos], data.labels[videos]
+        x, labels = data.features[videos] - centres, data.labels[videos]
         f_y, f_o = data.class_vectors[labels], object_vectors[own, labels]
         loss = (_loss(network, layer, x, f_y, f_o, params) * batches.shares[number]).sum(-1)
         loss.sum().backward()
@@ -126,7 +127,7 @@ def _train_group(
         steps = steps_per_epoch(learner.start.split, params)
         by_epoch = losses[: params.epochs * steps, index].view(params.epochs, steps).mean(1)
         weights = {name: each.weights()[index] for name, each in layers.items()}
-        results.append(Trained(weights, by_epoch.tolist()))
+        results.append(Trained(learner.start.finish(starts[index], weights), by_epoch.tolist()))
     return results
 
 
