@@ -1,29 +1,37 @@
 """From class names to the texts that each model embeds, and back to one vector a class."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from zsar.errors import ZsarError
+from zsar.methods.openvocab.vectors import Floats, unit
 from zsar.params.openvocab import OpenvocabParams
+
+MODELS = ("frames", "video")
 
 Descriptions = Sequence[Sequence[str]] | None
 """A user's own sentences about each class. Any class may have none."""
+
+_ENDS_IN_ING = re.compile(r"[aeiouy]\w*ing\b")  # "diving", but not "swing"
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     """The classes as one model reads them."""
 
-    classes: np.ndarray
+    classes: Floats
+    """Unit vectors, (classes, D)."""
 
 
 def texts_for(
     phrases: Sequence[str], descriptions: Descriptions, params: OpenvocabParams
 ) -> dict[str, list[str]]:
     """Every text that the `frames` model and the `video` model must embed."""
-    texts = [prompt.replace("{}", phrase) for phrase in phrases for prompt in params.prompts]
-    return {"frames": texts, "video": texts}
+    groups = _groups(phrases, descriptions, params)
+    return {model: [text for pair in groups for part in pair for text in part] for model in MODELS}
 
 
 def vocabularies(
@@ -33,7 +41,44 @@ def vocabularies(
     params: OpenvocabParams,
 ) -> dict[str, Vocabulary]:
     """`embedded` has the vectors of `texts_for`, in order, for each model that is present."""
-    return {
-        model: Vocabulary(vectors.reshape(len(phrases), len(params.prompts), -1).mean(1))
-        for model, vectors in embedded.items()
-    }
+    ends = np.cumsum(
+        [len(part) for pair in _groups(phrases, descriptions, params) for part in pair]
+    )
+    share = params.description_weight
+    result = {}
+    for model, vectors in embedded.items():
+        if len(vectors) != ends[-1]:
+            raise ZsarError(f"Got {len(vectors)} `{model}` text vectors for {ends[-1]} texts.")
+        means = unit(np.stack([part.sum(axis=0) for part in np.split(unit(vectors), ends[:-1])]))
+        named, described = means[0::2], means[1::2]
+        mixed = (1 - share) * named + share * described
+        result[model] = Vocabulary(unit(np.where(described.any(1, keepdims=True), mixed, named)))
+    return result
+
+
+def progressive(phrase: str) -> str:
+    """`open door` as `opening door`, the way captions and Kinetics name actions.
+
+    A phrase that has an -ing word, or does not start with an English verb, stays as it is.
+    """
+    from lemminflect import getAllInflections
+
+    if _ENDS_IN_ING.search(phrase.lower()):
+        return phrase
+    first, space, rest = phrase.partition(" ")
+    forms = getAllInflections(first, upos="VERB").get("VBG")
+    return forms[0] + space + rest if forms else phrase
+
+
+def _groups(
+    phrases: Sequence[str], descriptions: Descriptions, params: OpenvocabParams
+) -> list[tuple[list[str], Sequence[str]]]:
+    """Per class, its filled prompts and its descriptions."""
+    if not phrases:
+        raise ZsarError("There is no class name. Give at least one.")
+    groups = []
+    for phrase, sentences in zip(phrases, descriptions or [()] * len(phrases), strict=True):
+        forms = dict.fromkeys([phrase, progressive(phrase)] if params.progressive else [phrase])
+        filled = [prompt.replace("{}", form) for form in forms for prompt in params.prompts]
+        groups.append((filled, sentences))
+    return groups
