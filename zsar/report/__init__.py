@@ -1,0 +1,1 @@
+"""Results as a page, with its tables and figures as files."""

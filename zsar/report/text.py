@@ -1,0 +1,85 @@
+"""Tables as Markdown and LaTeX, with users' names kept as text."""
+
+import re
+from collections.abc import Sequence
+
+from zsar.report.blocks import Table
+
+LONG_TABLE = 40
+"""Rows above which a LaTeX table may break across pages."""
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    | {character: f"{{{character}}}" for character in '[]*"'}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "`": r"\textasciigrave{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "Δ": r"$\Delta$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+        "\N{MINUS SIGN}": "$-$",
+    }
+)
+
+
+def visible(text: str) -> str:
+    """Line breaks, control characters and stray bytes spelt out, as no format can hold them."""
+    return text if text.isprintable() else "".join(map(_spelt, text))
+
+
+def _spelt(character: str) -> str:
+    return character if character.isprintable() else character.encode("unicode_escape").decode()
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]|$~&]", r"\\\g<0>", visible(text)).replace("<", "&lt;")
+
+
+def latex_text(text: str) -> str:
+    return re.sub(r"-(?=-)", "-{}", visible(text).translate(_LATEX))
+
+
+def markdown(table: Table) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return f"| {' | '.join(map(markdown_text, cells))} |"
+
+    rule = line(["---:" if column == "r" else "---" for column in table.columns])
+    grid = "\n".join([line(table.header), rule, *map(line, table.rows)])
+    return (
+        "\n\n".join([markdown_text(table.caption), grid, *map(markdown_text, table.notes)]) + "\n"
+    )
+
+
+def latex(table: Table) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(latex_text, cells)) + r" \\"
+
+    wrapping = rf"p{{{0.6 / max(table.columns.count('p'), 1):.2f}\linewidth}}"
+    columns = table.columns.replace("p", wrapping)
+    caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{table.name}}}"
+    head = [r"\toprule", line(table.header), r"\midrule"]
+    body = [*map(line, table.rows), r"\bottomrule"]
+    notes = [rf"\par\noindent{{\footnotesize {latex_text(note)}\par}}" for note in table.notes]
+    if len(table.rows) > LONG_TABLE:
+        lines = [
+            rf"\begingroup\footnotesize\begin{{longtable}}{{{columns}}}",
+            *(caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead", *body),
+            r"\end{longtable}\endgroup",
+            *notes,
+        ]
+    else:
+        lines = [
+            r"\begin{table}[htbp]",
+            caption,
+            r"\smallskip\centerline{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *(rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}}}\smallskip"),
+            *notes,
+            r"\end{table}",
+        ]
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx,longtable}", *lines]) + "\n"
