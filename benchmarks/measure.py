@@ -26,3 +26,9 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     start = time.perf_counter()
     result = work()
     return result, time.perf_counter() - start
+
+
+def sample_clips(count: int) -> list[Path]:
+    """Real clips, spread evenly over the classes of both sample sets."""
+    clips = sorted((SHARED / "clips").glob("*/*/*.mp4"))
+    return [clips[number * len(clips) // count] for number in range(count)]

@@ -76,7 +76,7 @@ def test_a_class_without_rows_is_reported(save):
         ({"X": X * 1j}, "real numbers"),
         ({"X": np.where(X == 2, np.nan, X)}, "NaN or infinite values in the rows of: a"),
         ({"X": X * 1e300}, "NaN or infinite"),
-        ({"X": X - 1}, "negative values.*rows of: c"),
+        ({"histograms": X - 1}, "negative values.*rows of: c"),
     ],
 )
 def test_faults_are_named(save, changes, message):

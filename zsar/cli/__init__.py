@@ -3,6 +3,7 @@
 import typer
 
 from zsar.cli import labelling, projects
+from zsar.cli.report import report
 from zsar.cli.trajectories import trajectories
 from zsar.errors import plain_messages
 
@@ -18,6 +19,7 @@ for command in (
     labelling.search,
     projects.init,
     projects.compare,
+    report,
     projects.models,
     projects.pipeline,
     trajectories,

@@ -10,9 +10,14 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw
 
-WIDTH, HEIGHT, FRAMES, FPS = 160, 120, 24, 12
+WIDTH, HEIGHT, FRAMES, FPS = 192, 144, 24, 12
 CLIPS_PER_CLASS = 3
-OVERSAMPLE = 3
+OVERSAMPLE = 2
+RADIUS = 0.27
+SPOTS = [(0, 0), (0.33, 0.1), (-0.3, -0.15), (0.1, -0.35), (-0.1, 0.35)]
+SKY = "#82b4eb"
+"""The shapes are about as bright as the sky and all have the same spots, so that in grey a motion
+leaves like trajectories whatever moves. Three clips a class are too few to learn that from."""
 
 Points = list[tuple[float, float]]
 Pose = tuple[float, float, float, float]
@@ -31,23 +36,23 @@ def _heart() -> Points:
 
 
 SHAPES: dict[str, tuple[Points, str, set[str]]] = {
-    "ball": (_ring(40), "#e8761a", {"curved", "convex"}),
+    "ball": (_ring(40), "#ff9c28", {"curved", "convex"}),
     "box": (
         [(-0.8, -0.8), (0.8, -0.8), (0.8, 0.8), (-0.8, 0.8)],
-        "#8a5a2b",
+        "#cfa468",
         {"cornered", "convex"},
     ),
-    "star": (_ring(10, lambda i: 0.5 if i % 2 else 1.2), "#f2c500", {"cornered", "pointed"}),
-    "heart": (_heart(), "#d81b3c", {"curved", "pointed"}),
+    "star": (_ring(10, lambda i: 0.55 if i % 2 else 1.2), "#d8b400", {"cornered", "pointed"}),
+    "heart": (_heart(), "#ff869a", {"curved", "pointed"}),
 }
 MOTIONS: dict[str, tuple[Callable[[float], Pose], set[str]]] = {
     "bouncing": (
-        lambda t: (0.5, 0.75 - 0.5 * abs(math.sin(2 * math.pi * t)), 0, 1),
+        lambda t: (0.5, 0.6 - 0.28 * abs(math.sin(2 * math.pi * t)), 0, 1),
         {"travels", "repeats"},
     ),
-    "sliding": (lambda t: (0.2 + 0.6 * t, 0.7, 0, 1), {"travels", "steady"}),
-    "spinning": (lambda t: (0.5, 0.5, 2 * math.pi * t, 1.2), {"in place", "repeats"}),
-    "growing": (lambda t: (0.5, 0.5, 0, 0.5 + 1.4 * t), {"in place", "steady"}),
+    "sliding": (lambda t: (0.25 + 0.5 * t, 0.58, 0, 1), {"travels", "steady"}),
+    "spinning": (lambda t: (0.5, 0.45, math.pi * t, 1.1), {"in place", "repeats"}),
+    "growing": (lambda t: (0.5, 0.45, 0, 0.4 + t), {"in place", "steady"}),
 }
 
 
@@ -73,25 +78,23 @@ def draw_demo(folder: Path, seed: int = 0) -> None:
 def _draw(shape: str, motion: str, random: np.random.Generator) -> list[Image.Image]:
     outline, colour, _ = SHAPES[shape]
     size = (WIDTH * OVERSAMPLE, HEIGHT * OVERSAMPLE)
-    # A mottled backdrop gives the camera-motion estimate something to hold on to.
-    mottle = random.integers(205, 235, 3) + random.integers(-12, 12, (HEIGHT // 6, WIDTH // 6, 1))
-    backdrop = Image.fromarray(mottle.astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
-    radius = random.uniform(0.17, 0.21) * size[1]
-    shift = random.uniform(-0.05, 0.05, 2)
+    backdrop = Image.new("RGB", size, SKY)
+    # Gravel gives the camera-motion estimate something to hold on to.
+    gravel = Image.fromarray(random.integers(90, 230, (4, WIDTH // 4), np.uint8))
+    backdrop.paste(gravel.resize((size[0], size[1] // 9)), (0, size[1] - size[1] // 9))
+    shift = random.uniform(-0.03, 0.03, 2)
     frames = []
     for number in range(FRAMES):
         x, y, turn, scale = MOTIONS[motion][0](number / (FRAMES - 1))
         rotation = np.array([[math.cos(turn), math.sin(turn)], [-math.sin(turn), math.cos(turn)]])
+        placing = rotation * RADIUS * size[1] * scale
         centre = (np.array([x, y]) + shift) * size
-        points = [tuple(p) for p in np.array(outline) @ rotation * radius * scale + centre]
+        points = [tuple(point) for point in np.array(outline) @ placing + centre]
         frame = backdrop.copy()
         pen = ImageDraw.Draw(frame)
         pen.polygon(points, fill=colour)
-        pen.line([*points, points[0]], fill="#222222", width=OVERSAMPLE + 1)
-        # Seams show the turning of a shape that is round.
-        for seam in (0, len(points) // 4):
-            ends = [points[seam], points[seam + len(points) // 2]]
-            pen.line(ends, fill="#222222", width=OVERSAMPLE)
+        for spot in SPOTS @ placing + centre:
+            pen.circle(tuple(spot), 0.08 * RADIUS * size[1] * scale, fill="#222222")
         frames.append(frame.reduce(OVERSAMPLE))
     return frames
 

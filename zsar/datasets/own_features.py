@@ -62,12 +62,14 @@ def read_own_features(path: Path, kind: str) -> tuple[NDArray[np.float32], list[
         features = array[order].astype(np.float32, copy=False)
     rows = features.reshape(len(ids), -1)
     faults = {"NaN or infinite values": ~np.isfinite(rows).all(axis=1)}
-    if kind == "histograms":
+    if name == "histograms":
         faults["negative values, so is no histogram for `svr`,"] = rows.min(axis=1) < 0
     for fault, bad in faults.items():
         if bad.any():
             videos = some(ids[order[row]] for row in np.flatnonzero(bad))
             raise ZsarError(f"{path}: `{name}` has {fault} in the rows of: {videos}.")
+    if kind == "histograms" and rows.min() < 0:
+        return None  # such an `X` serves lupi alone
     return features, columns
 
 

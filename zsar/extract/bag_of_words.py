@@ -21,7 +21,7 @@ WIDTH = max(part.stop for part in PARTS)
 
 
 def sample_extractor(params: TrajectoriesParams, sample: SampleParams) -> Extractor:
-    """Rows of `descriptors`, (per_video, 426), of which the first `count` are a uniform draw."""
+    """Rows of `descriptors`, (per_video, 426), drawn from `count` and padded with zeros."""
     settings = {**params.model_dump(), "per_video": sample.per_video, "seed": sample.seed}
     producer = {"kind": "sample", "version": VERSION, **settings}
     return Extractor(producer, partial(Steps, partial(_sample, params, sample)))
@@ -38,13 +38,14 @@ def histogram_extractor(params: TrajectoriesParams, codebooks: Mapping[int, Code
 
 def _sample(params: TrajectoriesParams, sample: SampleParams, video: Video) -> Iterator[Arrays]:
     random = np.random.default_rng([sample.seed, int(video.hash, 16)])
-    kept, tickets = np.empty((0, WIDTH), np.float16), np.empty(0)
+    kept, tickets, count = np.empty((0, WIDTH), np.float16), np.empty(0), 0
     for block in _descriptors(params, video):
+        count += len(block)
         tickets = np.concatenate([tickets, random.random(len(block))])
         winners = np.argsort(tickets)[: sample.per_video]
         kept, tickets = np.concatenate([kept, block.astype(np.float16)])[winners], tickets[winners]
     padded = np.pad(kept, [(0, sample.per_video - len(kept)), (0, 0)])
-    yield {"descriptors": padded, "count": np.asarray(len(kept))}
+    yield {"descriptors": padded, "count": np.asarray(count)}
 
 
 def _count(

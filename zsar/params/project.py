@@ -14,6 +14,7 @@ from zsar.params.base import Section
 from zsar.params.datasets import DatasetParams
 from zsar.params.lupi import LupiParams
 from zsar.params.openvocab import OpenvocabParams
+from zsar.params.report import ReportParams
 from zsar.params.splits import SplitsParams
 from zsar.params.svr import SvrParams
 from zsar.params.trajectories import CodebookParams, SampleParams, TrajectoriesParams
@@ -47,6 +48,7 @@ class Params(Section):
     svr: SvrParams = SvrParams()
     frames: ex.FramesParams = ex.FramesParams()
     openvocab: OpenvocabParams = OpenvocabParams()
+    report: ReportParams = ReportParams()
 
     def dataset(self, name: str) -> DatasetParams:
         if name not in self.datasets:

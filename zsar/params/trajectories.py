@@ -27,6 +27,9 @@ class CodebookParams(Section):
     )
     use: PositiveInt | None = Field(None, description="The size that svr uses; null is the first.")
     descriptors: int = Field(10_000, ge=1, description="Descriptors that k-means is fitted on.")
+    min_occurrences: int = Field(
+        50, ge=1, description="Fewest trajectories per word in the sampled videos; caps the size."
+    )
     datasets: tuple[str, ...] = Field((), description="Data sets that supply them; empty is all.")
     seed: int = Field(0, ge=0, description="Seed of that draw and of k-means.")
 

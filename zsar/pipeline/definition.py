@@ -1,48 +1,19 @@
 """The stages: what each reads and writes. dvc.yaml is generated from this table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from zsar.pipeline import files
-from zsar.pipeline.files import Files, stamp
+from zsar.params.trajectories import CodebookParams
+from zsar.pipeline import files, reporting
+from zsar.pipeline.files import stamp
+from zsar.pipeline.stage import F, Stage, in_git, seeding
 
-Output = Path | tuple[Path, dict[str, Any]]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Runs `zsar.stages.<name>.run`, for each data set unless `once`."""
-
-    name: str
-    summary: str
-    deps: Sequence[Path] = ()
-    params: Sequence[str] = ()
-    outs: Sequence[Output] = ()
-    metrics: Sequence[Output] = ()
-    plots: Sequence[Output] = ()
-    once: bool = False
-    options: dict[str, Any] = field(default_factory=dict)
-
-
-def in_git(path: Path, **options: Any) -> Output:
-    return path, {"cache": False, **options}
-
-
-def seeding(path: Path) -> Output:
-    """DVC leaves the old file in place, and its rows seed the cache."""
-    return path, {"persist": True}
-
-
-F = Files("${key}")
 ENTRY = "datasets.${key}"
 DECODED, VIDEO, OBJECTS, FRAMES = map(F.features, ["decode", "video", "objects", "frames"])
 KINETICS, RANKED, PROMPTS = map(F.features, ["kinetics", "ranked_objects", "prompts"])
 LUPI_DEPS = [F.splits, F.words, VIDEO, KINETICS, RANKED, stamp("${key}.checkpoint")]
 SVR_DEPS = [files.SPLITS, F.labels, F.words, files.HISTOGRAMS, files.DISTANCES]
 SVR_PARAMS = ["svr", "codebook.sizes", "codebook.use", ENTRY]
-METHODS = ["lupi", "lupi_sweep", "svr", "multishot", "openvocab"]
 
 
 def method(name: str, summary: str, deps: Sequence[Path], params: Sequence[str]) -> Stage:
@@ -142,7 +113,7 @@ STAGES = [
         "codebook",
         "Cluster the samples into the words that all data sets share",
         deps=[files.SAMPLES],
-        params=[f"codebook.{key}" for key in ("kind", "sizes", "descriptors", "datasets", "seed")],
+        params=[f"codebook.{key}" for key in CodebookParams.model_fields if key != "use"],
         outs=[files.CODEBOOK],
         once=True,
     ),
@@ -172,4 +143,5 @@ STAGES = [
         ],
         outs=[in_git(F.audit)],
     ),
+    *reporting.STAGES,
 ]

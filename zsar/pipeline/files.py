@@ -45,7 +45,7 @@ class Files:
 
     @property
     def names_checked(self) -> Path:
-        """An empty file that makes decoding wait until every class name has a vector."""
+        """A constant file that makes decoding wait until every class name has a vector."""
         return Path("data/words", f"{self.name}.checked")
 
     @property

@@ -32,6 +32,7 @@ def run(params: Params, files: Files) -> None:
         "dropped_auxiliary": times_dropped(results["svr"]["splits"], "dropped_auxiliary"),
         "codebook_fitted_on": read_producer(CODEBOOK)["datasets"] if "histograms" in models else [],
         "duplicates": duplicates(data.ids, data.hashes),
+        "unused": _unused(data),
         "skipped": read_json(files.skipped),
         "padded": _padded(files, data, models),
         "empty_histograms": _empty_histograms(files, data),
@@ -48,6 +49,13 @@ def _overlap(files: Files, data: Dataset, results: dict[str, Any]) -> dict[str, 
     matching = {name: found.tolist() for name, found in matches.items() if len(found)}
     accuracy = {m: accuracy_by_overlap(r["splits"], set(matching)) for m, r in results.items()}
     return {"classes": matching, "accuracy": accuracy}
+
+
+def _unused(data: Dataset) -> dict[str, int]:
+    """In how many splits a video neither trains nor is tested: a copy, or one of a shared source."""
+    uses = np.concatenate([videos for split in data.splits for videos in (split.train, split.test)])
+    missed = len(data.splits) - np.bincount(uses, minlength=len(data.ids))
+    return {data.ids[row]: int(missed[row]) for row in np.flatnonzero(missed)}
 
 
 def _padded(files: Files, data: Dataset, models: dict[str, Any]) -> dict[str, list[str]]:

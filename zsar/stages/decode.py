@@ -14,6 +14,7 @@ from zsar.store.hdf5 import write_arrays
 
 def run(params: Params, files: Files) -> None:
     index, target = read_json(files.videos), files.features("decode")
+    may_skip = params.decode.bad_videos == "skip"
     faults: dict[str, str] = {}
     if index["own_features"]:
         write_arrays(target, {IDS: index["ids"], KEYS: index["hashes"]}, {"kind": "own"})
@@ -21,7 +22,7 @@ def run(params: Params, files: Files) -> None:
         root = in_project(Path(index["root"]))
         videos = {n: Video(root / n, h) for n, h in zip(index["ids"], index["hashes"], strict=True)}
         faults = extract_sound_videos(target, probe_extractor(), videos, params.extract)
-    if faults and (params.decode.bad_videos == "fail" or len(faults) == len(index["ids"])):
+    if faults and (not may_skip or len(faults) == len(index["ids"])):
         raise ZsarError(
             f"In {index['root']}, {describe_faults(faults)}\n"
             "Replace or remove them, or set decode.bad_videos to skip."

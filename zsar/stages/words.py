@@ -51,7 +51,7 @@ def run(params: Params, files: Files) -> None:
         arrays["object_names"] = [names[0] for names in labels]
         arrays["object_vectors"] = object_vectors(model, labels)
     write_arrays(files.words, arrays, {"kind": "words", **source.identity})
-    write_bytes(files.names_checked, b"")
+    write_bytes(files.names_checked, b"Every class name has a vector.\n")
 
 
 def _numbered(words: list[list[str]]) -> tuple[list[str], np.ndarray]:

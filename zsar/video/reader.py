@@ -13,6 +13,7 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from zsar.errors import ZsarError
+from zsar.video.seq import read_seq, seq_header
 
 MAX_PIXELS = 8192 * 4320
 MAX_SECONDS = 24 * 3600
@@ -77,17 +78,18 @@ def grey_frames(path: Path) -> Iterator[Image]:
 
 
 def _seq_frames(path: Path) -> Iterator[Frame]:
-    from zsar.video.seq import read_seq, seq_header
-
     fps = seq_header(path).fps
     for number, image in enumerate(read_seq(path, MAX_PIXELS)):
         yield Frame(number / fps, partial(np.asarray, image))
 
 
 def _container_frames(path: Path) -> Iterator[Frame]:
-    # The whitelist keeps a playlist that poses as a video from reaching the network.
-    options = {"protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)}
-    with av.open(f"file:{path}", options=options, metadata_errors="replace") as container:
+    # FFmpeg gets this one file and may open no other, whatever a playlist inside it names.
+    options = {"protocol_whitelist": "none", "max_pixels": str(MAX_PIXELS)}
+    with (
+        path.open("rb") as file,
+        av.open(file, "r", options=options, metadata_errors="replace") as container,
+    ):
         stream = _video_stream(container)
         promised = _promised_seconds(stream, container.format.name)
         _check_duration(promised)

@@ -11,6 +11,8 @@ import PIL.Image
 from zsar.errors import ZsarError
 from zsar.video.reader import Image, read_frames
 
+MAX_ASPECT = 20
+
 
 @dataclass(frozen=True)
 class Framing:
@@ -27,14 +29,16 @@ class Framing:
         image = PIL.Image.fromarray(rgb)
         if self.short_side is None:
             return np.asarray(image.resize((self.size, self.size), self.resample))
+        # Scaling up a mere strip would take any amount of memory, so its far ends go first.
+        image = _centre(image, *(min(side, MAX_ASPECT * min(image.size)) for side in image.size))
         width, height = (self.short_side * side // min(image.size) for side in image.size)
-        left, top = round((width - self.size) / 2), round((height - self.size) / 2)
-        # Scaling only the cropped box keeps the cost fixed for frames of any shape.
-        x, y = image.width / width, image.height / height
-        right = min((left + self.size) * x, image.width)
-        bottom = min((top + self.size) * y, image.height)
-        box = (left * x, top * y, right, bottom)
-        return np.asarray(image.resize((self.size, self.size), self.resample, box))
+        scaled = image.resize((width, height), self.resample)
+        return np.asarray(_centre(scaled, self.size, self.size))
+
+
+def _centre(image: PIL.Image.Image, width: int, height: int) -> PIL.Image.Image:
+    left, top = round((image.width - width) / 2), round((image.height - height) / 2)
+    return image.crop((left, top, left + width, top + height))
 
 
 def uniform_frames(span: range, count: int) -> list[int]:

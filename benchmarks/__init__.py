@@ -1,0 +1,1 @@
+"""zsar beside its peers. `python -m benchmarks` runs every case."""

@@ -1,0 +1,118 @@
+"""Each network from video file to HDF5, beside its library's own example on the same frames.
+
+Loading the model is timed on neither side. R(2+1)D and BiT have random weights.
+"""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import h5py
+import numpy as np
+import timm
+import torch
+import transformers
+from torchvision.transforms import v2
+
+from benchmarks.measure import Row, sample_clips, timed
+from benchmarks.plain import DEVICE, read_frames
+from tests import weights
+from zsar.extract import networks
+from zsar.extract.extractor import Extractor
+from zsar.models.sources import locate
+from zsar.params.extraction import ExtractParams
+from zsar.store.hdf5 import write_arrays
+from zsar.use.batch import Batch
+
+CLIPS = 24 if DEVICE == "cpu" else 600
+Plain = Callable[[Path], torch.Tensor]
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        for case in (r2plus1d, bit, xclip, siglip):
+            yield compare(Path(folder), *case(Path(folder)))
+
+
+def compare(folder: Path, name: str, extractor: Extractor, array: str, plain: Plain) -> Row:
+    paths, steps = sample_clips(CLIPS), extractor.load()
+
+    def ours() -> dict[str, np.ndarray]:
+        os.environ["ZSAR_CACHE"] = str(folder / f"cache {name}")
+        batch = Batch(paths, ExtractParams())
+        batch.measure(None)
+        rows = batch.extract({name: replace(extractor, load=lambda: steps)})[name]
+        write_arrays(folder / "ours.h5", rows, extractor.producer)
+        return rows
+
+    @torch.inference_mode()
+    def theirs() -> torch.Tensor:
+        features = torch.stack([plain(path).cpu() for path in paths])
+        with h5py.File(folder / "theirs.h5", "w") as file:
+            file["features"] = features.numpy()
+        return features
+
+    expected, peer_seconds = timed(theirs)
+    rows, seconds = timed(ours)
+    if "objects" in rows:
+        expected = expected.gather(1, torch.from_numpy(rows["objects"]).long())
+    cosine = torch.cosine_similarity(torch.from_numpy(rows[array]).float(), expected, dim=-1).min()
+    note = f"{CLIPS} clips on the {DEVICE.upper()}; lowest cosine {cosine:.4f}"
+    return Row(f"{name}, file to HDF5", "the library's example", seconds, peer_seconds, note)
+
+
+def model(parameter: str, name: object) -> networks.Model:
+    return networks.Model(locate(parameter, str(name)))
+
+
+def r2plus1d(folder: Path) -> tuple[str, Extractor, str, Plain]:
+    network = weights.r2plus1d(folder / "r.pth").to(DEVICE)
+    network.fc = torch.nn.Identity()
+    statistics = (0.43216, 0.394666, 0.37645), (0.22803, 0.22145, 0.216989)
+    steps = [v2.Resize(128), v2.CenterCrop(112), v2.ToDtype(torch.float32, True)]
+    transform = v2.Compose([*steps, v2.Normalize(*statistics)])
+
+    def plain(path: Path) -> torch.Tensor:
+        frames = torch.stack([v2.functional.pil_to_tensor(f) for f in read_frames(path, 16)])
+        return network(transform(frames).transpose(0, 1)[None].to(DEVICE))[0]
+
+    extractor = networks.video_extractor(model("video.model", folder / "r.pth"), 16)
+    return "R(2+1)D", extractor, "features", plain
+
+
+def bit(folder: Path) -> tuple[str, Extractor, str, Plain]:
+    network = weights.bit(folder / "bit").to(DEVICE)
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(network))
+
+    def plain(path: Path) -> torch.Tensor:
+        pixels = torch.stack([transform(frame) for frame in read_frames(path, 8)])
+        return network(pixels.to(DEVICE)).softmax(-1).mean(0)
+
+    extractor = networks.objects_extractor(model("objects.model", folder / "bit"), 8)
+    return "BiT", extractor, "probabilities", plain
+
+
+def xclip(_: Path) -> tuple[str, Extractor, str, Plain]:
+    ours = model("video.model", "xclip")
+    network = transformers.AutoModel.from_pretrained(ours.source.files()).to(DEVICE)
+    processor = transformers.VideoMAEImageProcessor.from_pretrained(ours.source.files())
+
+    def plain(path: Path) -> torch.Tensor:
+        pixels = processor(read_frames(path, 8), return_tensors="pt").to(DEVICE)
+        return network.get_video_features(**pixels).pooler_output[0]
+
+    return "X-CLIP", networks.video_extractor(ours, 8), "features", plain
+
+
+def siglip(_: Path) -> tuple[str, Extractor, str, Plain]:
+    ours = model("frames.model", "siglip2")
+    network = transformers.AutoModel.from_pretrained(ours.source.files()).to(DEVICE)
+    processor = transformers.AutoImageProcessor.from_pretrained(ours.source.files())
+
+    def plain(path: Path) -> torch.Tensor:
+        pixels = processor(read_frames(path, 4), return_tensors="pt").to(DEVICE)
+        return network.get_image_features(**pixels).pooler_output
+
+    return "SigLIP 2", networks.frames_extractor(ours, 4), "frames", plain
