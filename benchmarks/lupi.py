@@ -153,6 +153,7 @@ def run() -> Iterator[Row]:
         "one nn.Module and Adam loop per variant and split",
         seconds,
         peer_seconds * SPLITS / PEER_SPLITS,
-        f"1 epoch of 10 on both sides; the peer's time is scaled from {PEER_SPLITS} splits; "
+        f"1 epoch of 10 and all the scoring, on both sides; "
+        f"the peer's time is scaled from {PEER_SPLITS} splits; "
         f"at least {same:.2%} of each variant's predictions agree",
     )

@@ -93,6 +93,16 @@ def test_a_split_does_not_depend_on_its_company(results, monkeypatch):
     assert_same_scores(run(splits=SPLITS[::-1]), results[::-1], atol=1e-6)
 
 
+def test_the_number_of_threads_changes_nothing_and_is_restored(results):
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        assert_same_scores(run(), results, atol=1e-6)
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)
+
+
 def test_a_variant_does_not_depend_on_the_others(results):
     for variant in "objects", "full":
         [alone] = run(splits=SPLITS[:1], variants=[variant])

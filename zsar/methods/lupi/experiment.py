@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import linear
 
 from zsar.errors import ZsarError
 from zsar.methods.lupi import network as net
@@ -20,7 +21,7 @@ from zsar.split import Indices, Split
 log = logging.getLogger(__name__)
 
 SPLITS_AT_ONCE = 32
-VIDEOS_AT_ONCE = 2048
+VIDEOS_AT_ONCE = 512
 PLOTTED = ("baseline", "objects", "full")
 
 
@@ -68,9 +69,11 @@ def embed(head: Weights, params: LupiParams, features: Floats) -> NDArray[np.flo
 
     Returns (N, W), of unit length. No object classifier is involved.
     """
-    fusion = params.fusion if "hallucination0" in head else None
     x = net.prepare(_tensor(features, head["video"].device), params)
-    return _embed(head, fusion, x, params).cpu().numpy()
+    embedded = net.embed_video(_fixed(head), x)
+    if "hallucination0" in head:
+        embedded = _fuse(head, embedded, _hallucinate(head, x, params), params.fusion, params)
+    return embedded.cpu().numpy()
 
 
 def _possible_variants(
@@ -148,19 +151,19 @@ def _learner(
     return Learner(start, net.unit(f_o - params.centring * f_o[seen].mean(0)))
 
 
-def _embed(weights: Weights, fusion: Fusion | None, x: Tensor, params: LupiParams) -> Tensor:
-    """f_v, or with a fusion the joint vector of f_v and f'_o: (N, D) -> (N, W)."""
+def _fixed(weights: Weights) -> net.Layer:
+    return lambda name, x: linear(x, weights[name][:, :-1], weights[name][:, -1])
 
-    def layer(name: str, x: Tensor) -> Tensor:
-        return torch.nn.functional.linear(x, weights[name][:, :-1], weights[name][:, -1])
 
-    def block(x: Tensor) -> Tensor:
-        f_v = net.embed_video(layer, x)
-        if fusion is None:
-            return f_v
-        return net.fuse(layer, f_v, net.hallucinate(layer, x, params), fusion, params)
+def _hallucinate(weights: Weights, x: Tensor, params: LupiParams) -> Tensor:
+    """f'_o: (N, D) -> (N, W)."""
+    layer = _fixed(weights)
+    return torch.cat([net.hallucinate(layer, part, params) for part in x.split(VIDEOS_AT_ONCE)])
 
-    return torch.cat([block(part) for part in x.split(VIDEOS_AT_ONCE)])
+
+def _fuse(weights: Weights, f_v: Tensor, f_o: Tensor, fusion: Fusion, params: LupiParams) -> Tensor:
+    parts = zip(f_v.split(VIDEOS_AT_ONCE), f_o.split(VIDEOS_AT_ONCE), strict=True)
+    return torch.cat([net.fuse(_fixed(weights), *part, fusion, params) for part in parts])
 
 
 def _test(
@@ -175,10 +178,13 @@ def _test(
     video = {"video": start.video.to(x.device)}
     untrained = start.finish(video, video)
     result = SplitResult({}, {}, {}, start.left_out)
+    if "hallucination" in trained:
+        f_o = _hallucinate(trained["hallucination"].weights, x, params)
     for variant in variants:
         weights = _weights(variant, trained, params) or untrained
-        fusion = None if variant == "objects" else _fusion(variant, params)
-        embedded = _embed(weights, fusion, x, params)
+        embedded = net.embed_video(_fixed(weights), x)
+        if variant != "objects" and (fusion := _fusion(variant, params)):
+            embedded = _fuse(weights, embedded, f_o, fusion, params)
         result.scores[variant] = (embedded @ candidates.T).cpu().numpy()
         if keep_embeddings and variant in PLOTTED:
             result.embeddings[variant] = embedded.cpu().numpy()
