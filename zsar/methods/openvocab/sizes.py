@@ -6,6 +6,7 @@ is rare or absent can be filled only with videos that clearly belong elsewhere, 
 """
 
 import numpy as np
+from scipy.special import entr
 
 from zsar.methods.openvocab.vectors import Floats
 
@@ -16,13 +17,16 @@ def evenness(q: Floats, tolerance: float) -> float:
     """How far to believe in equal sizes, from 0 to 1, given probabilities q (N, classes).
 
     The cost of equal sizes is the mean KL(q_equal || q); belief is 1/2 at a cost of `tolerance`.
+    Any sizes are cheap when q says little, so the tolerance shrinks if q holds less than 1 nat.
     """
     if tolerance == 0:
         return 0.0
     factors = _sinkhorn(q, np.ones(q.shape[1], dtype=np.float32))
     totals = q @ factors
     cost = np.mean(q @ (factors * np.log(factors)) / totals - np.log(totals))
-    return float(tolerance**4 / (tolerance**4 + float(cost) ** 4))
+    information = entr(q.mean(axis=0)).sum() - entr(q).sum(axis=1).mean()
+    tolerance *= min(float(information), 1)
+    return tolerance**4 / (tolerance**4 + max(float(cost), 1e-9) ** 4)
 
 
 def resize(q: Floats, belief: float) -> Floats:

@@ -5,8 +5,9 @@ With L the inductive logits (N, classes) and Z the videos' centred features (N, 
     q = resize(softmax(L))
     each round:
         vote_i = what a ridge regression from Z to q, fitted without video i, predicts for it
-        q = resize(softmax(L + feedback * vote))
+        q = resize(softmax(L + trust * feedback * vote))
 
+Trust falls to 0 when videos have few classmates, which leaves the inductive scores.
 No pair of videos is ever compared, so time and memory are linear in N.
 """
 
@@ -18,7 +19,7 @@ from zsar.methods.openvocab.vectors import Floats, probabilities, unit
 from zsar.params.openvocab import OpenvocabParams
 from zsar.split import Indices
 
-HALF_TRUST_CLASSMATES = 2
+HALF_TRUST_CLASSMATES = 5
 """With this many classmates a video, the other videos have half their full say."""
 
 MEAN_VOTE_SHARE = 0.5
@@ -64,14 +65,14 @@ def transductive(logits: Floats, z: Floats, known: Indices, params: OpenvocabPar
 def _trust(q: Floats) -> float:
     """From 0 to 1, by how many other videos are expected to share a video's class."""
     sizes = q.sum(axis=0)
-    classmates = max(float(sizes @ sizes - np.vdot(q, q)) / len(q), 0)
-    return classmates / (classmates + HALF_TRUST_CLASSMATES)
+    classmates = float(sizes @ sizes - np.vdot(q, q)) / len(q)
+    return classmates**2 / (classmates**2 + HALF_TRUST_CLASSMATES**2)
 
 
 def _hat_root(z: Floats, ridge: float) -> Floats:
     """A with A A^T = Z (Z^T Z + ridge I)^-1 Z^T, which maps targets to fitted values."""
     if len(z) < z.shape[1]:
-        z = np.linalg.qr(z.T, mode="r").T  # the same inner products in N dimensions
+        z = np.transpose(np.linalg.qr(z.T, mode="r"))  # the same inner products in N dimensions
     values, vectors = np.linalg.eigh(z.T @ z)
     return z @ (vectors / np.sqrt(np.maximum(values, 0) + ridge))
 
