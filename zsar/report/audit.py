@@ -16,7 +16,7 @@ def audit_blocks(metrics: Metrics) -> list[Block]:
         rows = [[name, listed(found)] for name, found in matches.items()]
         caption = f"Unseen classes of {metrics.name} that match a class of Kinetics-400 by name."
         table = Table(f"{metrics.name}.kinetics", caption, ["Class", "Kinetics-400"], rows, "lp")
-        blocks += [_overlap(metrics), Fold(f"The {len(rows):,} matching classes", [table])]
+        blocks += [_overlap(metrics), Fold("The matching classes", [table])]
     return [*blocks, _models(metrics)]
 
 
@@ -49,9 +49,9 @@ def parameters(params: Params) -> list[Block]:
 def _findings(metrics: Metrics) -> Table:
     audit = metrics.audit
 
-    def times(dropped: Mapping[str, int]) -> str:
+    def times(dropped: Mapping[str, int], most: int = 12) -> str:
         by_count = sorted(dropped, key=lambda name: -dropped[name])
-        return listed(f"{name} ({dropped[name]})" for name in by_count)
+        return listed((f"{name} ({dropped[name]})" for name in by_count), most)
 
     transductive = [f"{m}/{v}" for m, variants in audit["transductive"].items() for v in variants]
     padded = dict.fromkeys(video for videos in audit["padded"].values() for video in videos)
@@ -62,6 +62,7 @@ def _findings(metrics: Metrics) -> Table:
         "Auxiliary classes left out (splits)": times(audit["dropped_auxiliary"]),
         "Codebook saw unlabelled videos of": listed(audit["codebook_fitted_on"]),
         "Videos with the same content": listed(map(" = ".join, audit["duplicates"]), 5),
+        "Videos left unused (splits)": times(audit["unused"], 5),
         "Skipped videos": listed((f"{name}: {why}" for name, why in audit["skipped"].items()), 5),
         "Videos too short for a network": listed(padded, 5),
         "Videos without trajectories": listed(audit["empty_histograms"], 5),
@@ -69,7 +70,7 @@ def _findings(metrics: Metrics) -> Table:
     caption = f"What could flatter or distort the results on {metrics.name}."
     notes = [f"The full lists are in metrics/{metrics.name}/audit.json."]
     rows = list(findings.items())
-    return Table(f"{metrics.name}.audit", caption, ["Check", "Finding"], rows, "lp", notes)
+    return Table(f"{metrics.name}.audit", caption, ["Check", "Finding"], rows, "p", notes)
 
 
 def _overlap(metrics: Metrics) -> Table:

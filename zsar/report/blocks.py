@@ -7,6 +7,13 @@ NOTHING = "\N{EN DASH}"
 
 
 @dataclass(frozen=True)
+class Note:
+    """Small print."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     """Stem of its files."""
@@ -67,4 +74,4 @@ class Part:
     blocks: Sequence["Block"]
 
 
-Block = str | Table | Picture | Gallery | Fold | Part
+Block = str | Note | Table | Picture | Gallery | Fold | Part

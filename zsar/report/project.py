@@ -7,7 +7,7 @@ from zsar.params.project import Params
 from zsar.pipeline.files import Files
 from zsar.report import cells, figures, tables
 from zsar.report.audit import audit_blocks, parameters
-from zsar.report.blocks import Block, Fold, Part, Picture
+from zsar.report.blocks import Block, Fold, Note, Part, Picture
 from zsar.report.curves import swept
 from zsar.report.mistakes import error_blocks
 from zsar.report.published import Quoted, quoted
@@ -42,22 +42,21 @@ def project_report(params: Params) -> list[Part]:
     return [*parts, Part("Parameters", parameters(params))]
 
 
-def _notes(*runs: Run) -> list[str]:
+def _notes(*runs: Run) -> list[Block]:
     """Why something did not run."""
     notes = dict.fromkeys(note for run in runs for note in run.notes)
-    if not notes:
-        return [] if runs[0].scores else ["There are no results."]
-    return [" ".join(notes)]
+    return [Note(note) for note in notes or ([] if runs[0].scores else ["There are no results."])]
 
 
 def _lupi(metrics: Metrics, quotes: Quoted, params: Params) -> list[Block]:
     run, name = metrics.runs["lupi"], metrics.name
     if run.main is None:
-        return [*_notes(run)]
+        return _notes(run)
     fusion = params.lupi_of(name).fusion
     blocks: list[Block] = [
         "Gao et al.'s method maps video features to word vectors, helped in training by the "
-        f"objects of each seen class. Here its full model fuses by {fusion}.",
+        f"objects of each seen class. Here its full model fuses by {fusion}. The video encoder "
+        "is pretrained: the audit lists the unseen classes that Kinetics-400 has too.",
         *tables.results(metrics, tables.ABLATION, quotes),
     ]
     if run.scores.keys() & set(tables.FUSION.only) - {"full"}:
@@ -98,7 +97,7 @@ def _svr(metrics: Metrics, quotes: Quoted, params: Params) -> list[Block]:
 def _openvocab(metrics: Metrics, quotes: Quoted) -> list[Block]:
     run, name = metrics.runs["openvocab"], metrics.name
     if not run.scores:
-        return [*_notes(run)]
+        return _notes(run)
     caption = f"Top-1 accuracy (%) of web-pretrained models on {name}, protocol {run.protocol}."
     return [
         f"Frozen image-text and video-text models score the class names. {WEB}",

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dvc.exceptions import DvcException
+from dvc.scm import SCM, resolve_rev
 from ruamel.yaml import YAML, YAMLError
 
 from zsar.errors import ZsarError
@@ -12,6 +14,7 @@ from zsar.report.cells import flattened
 from zsar.report.runs import Metrics, Read, read_workspace
 
 WORKSPACE = "workspace"
+REMEDY = f"Name a commit, branch or tag, an experiment from `dvc exp list`, or `{WORKSPACE}`."
 
 
 @dataclass(frozen=True)
@@ -41,18 +44,14 @@ def load_revision(name: str) -> Revision:
 
 
 def _in_git(name: str) -> tuple[str, Read]:
-    from dvc.exceptions import DvcException
-    from dvc.scm import SCM, resolve_rev
-
+    if not name:
+        raise ZsarError(f"Cannot read '': the name is empty. {REMEDY}")
     here = Path.cwd().resolve()
     try:
         git = SCM(str(here))
         commit = resolve_rev(git, name)
     except DvcException as error:
-        raise ZsarError(
-            f"Cannot read {name!r}: {error}. Name a commit, branch or tag, an experiment from "
-            f"`dvc exp list`, or `{WORKSPACE}`."
-        ) from error
+        raise ZsarError(f"Cannot read {name!r}: {error}. {REMEDY}") from error
     tree, project = git.get_fs(commit), here.relative_to(Path(git.root_dir).resolve())
 
     def read(path: Path) -> bytes | None:

@@ -56,12 +56,18 @@ def markdown(table: Table) -> str:
     )
 
 
+def _latex_column(kind: str, cells: Sequence[str]) -> str:
+    wraps = kind == "p" and max(map(len, cells)) > 40
+    return r"p{0.55\linewidth}" if wraps else kind.replace("p", "l")
+
+
 def latex(table: Table) -> str:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(map(latex_text, cells)) + r" \\"
 
-    wrapping = rf"p{{{0.6 / max(table.columns.count('p'), 1):.2f}\linewidth}}"
-    columns = table.columns.replace("p", wrapping)
+    columns = "".join(
+        map(_latex_column, table.columns, zip(table.header, *table.rows, strict=True))
+    )
     caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{table.name}}}"
     head = [r"\toprule", line(table.header), r"\midrule"]
     body = [*map(line, table.rows), r"\bottomrule"]
