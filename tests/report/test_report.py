@@ -149,7 +149,7 @@ def test_only_what_ran_is_shown(project, undrawn, variants, tables, figures):
 def test_a_variant_that_did_not_run_is_named(project, undrawn):
     report.run(changed(project(), errors_of=["SVR/dap", "lupi", "lupi/full"]))
     assert "svr/dap has no results. There are: random, nn," in Page().text
-    assert Page().text.count("Confusion matrix of") == 1
+    assert Page().text.count("Confusion matrix,") == 1
 
 
 def test_data_sets_are_columns_of_the_summary(project, undrawn):
@@ -282,6 +282,20 @@ def test_quoted_figures_are_marked(project, undrawn):
     assert sources.pop("lupi: Full model") == "measured"
     assert set(sources.values()) == {"quoted"}
     assert "web" not in stems("tables")
+
+
+@pytest.mark.parametrize(
+    ("encoder", "place"), [("r2plus1d_18", "published"), ("microsoft/xclip-base-patch32", "web")]
+)
+def test_web_pretrained_models_have_a_table_of_their_own(project, undrawn, encoder, place):
+    variants = {"lupi": ["full"], "openvocab": ["inductive"]}
+    params = project([f"c{n}" for n in range(51)], 6_766, benchmark="hmdb51", variants=variants)
+    audit = json.loads(Files("clips").audit.read_text())
+    audit["models"]["video"] = {"model": encoder, "revision": "1"}
+    Files("clips").audit.write_text(json.dumps(audit))
+    report.run(params)
+    for row, where in {"lupi: Full model": place, "openvocab: Inductive": "web"}.items():
+        assert [name for name in ("published", "web") if row in table(f"clips.{name}")] == [where]
 
 
 def test_a_variant_that_missed_a_split_has_no_row(project):

@@ -128,6 +128,7 @@ def test_curves(project):
     assert shown == pytest.approx([s["variants"]["nn_st"]["top1"] for s in splits], abs=0.006)
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc")
 def test_dvc_draws_each_revision_even_if_one_has_no_sweep(project):
     from dvc.render.match import match_defs_renderers
     from dvc.repo import Repo

@@ -7,6 +7,7 @@ from itertools import cycle
 
 import matplotlib.style
 import numpy as np
+from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from zsar.report.blocks import Picture
@@ -74,8 +75,8 @@ def dots(
     def draw(figure: Figure) -> None:
         values = np.array(list(series.values()))
         panels = np.array_split(np.arange(len(rows)), 1 if len(rows) <= ROWS_IN_A_COLUMN else 2)
-        row = ROW if len(panels) > 1 else 1.25 * ROW
-        figure.set_size_inches(WIDTH, 0.9 + row * len(panels[0]))
+        width, row = (WIDTH, ROW) if len(panels) > 1 else (0.75 * WIDTH, 1.15 * ROW)
+        figure.set_size_inches(width, 0.9 + row * len(panels[0]))
         for axes, own in zip(
             figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
         ):
@@ -122,7 +123,8 @@ def confusion(percent: np.ndarray, names: Sequence[str] | None) -> Draw:
         side = max(ROW * len(labels), min(0.4 * len(labels), 2.8)) if labels else 3.6
         figure.set_size_inches(side + margin + 0.8, side + margin)
         axes = figure.subplots()
-        image = axes.imshow(percent, cmap="Blues", vmin=0, vmax=100, interpolation="none")
+        shade = PowerNorm(0.5, vmin=0, vmax=100)  # a linear scale would hide most mistakes
+        image = axes.imshow(percent, cmap="Blues", norm=shade, interpolation="none")
         if labels:
             axes.set_yticks(range(len(labels)), labels)
             upright = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
@@ -131,6 +133,6 @@ def confusion(percent: np.ndarray, names: Sequence[str] | None) -> Draw:
         axes.set(xlabel="Predicted class", ylabel="True class")
         axes.spines[:].set_visible(True)
         bar = axes.inset_axes((1 + 0.12 / side, 0, 0.11 / side, 1))
-        figure.colorbar(image, cax=bar, label="Share of the true class's videos (%)")
+        figure.colorbar(image, cax=bar, ticks=[0, 5, 25, 50, 100], label="Share of row (%)")
 
     return draw

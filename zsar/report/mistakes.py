@@ -97,8 +97,9 @@ def most_confused(percent: np.ndarray, count: int) -> Indices:
 
 def _matrices(name: str, label: str, errors: Errors) -> Iterable[Picture]:
     names, percent = errors.classes, errors.percent
-    caption = f"Confusion matrix of {label}, summed over the splits."
+    caption = f"Confusion matrix, summed over the splits ({label})."
     fits = len(names) <= LABELLED_CLASSES
+    caption += "" if fits else " Classes are numbered in the data set's order."
     whole = figures.confusion(percent, names if fits else None)
     yield figures.picture(f"{name}.confusion", caption, whole)
     if not fits:
@@ -118,7 +119,7 @@ def _gallery(name: str, label: str, found: list[Mistake], thumbnail: Thumbnail |
         if not all(mistake.jpeg for mistake in found):
             notes.append("A video without a picture has moved or can no longer be read.")
     rows = [[m.video, m.truth, m.predicted, f"{m.lead:.2f}"] for m in found]
-    caption = f"The most confident mistakes of {label}, at most one of each class."
+    caption = f"The most confident mistakes, at most one of each class ({label})."
     header = ["Video", "True class", "Predicted class", "Lead"]
     return Gallery(Table(f"{name}.mistakes", caption, header, rows, "lllr", notes), found)
 

@@ -6,7 +6,7 @@ from zsar.errors import ZsarError
 from zsar.params.project import Params
 from zsar.pipeline.files import Files
 from zsar.report import cells, figures, tables
-from zsar.report.audit import audit_blocks, parameters
+from zsar.report.audit import audit_blocks, model_names, parameters
 from zsar.report.blocks import Block, Fold, Note, Part, Picture
 from zsar.report.curves import swept
 from zsar.report.mistakes import error_blocks
@@ -53,19 +53,24 @@ def _lupi(metrics: Metrics, quotes: Quoted, params: Params) -> list[Block]:
     if run.main is None:
         return _notes(run)
     fusion = params.lupi_of(name).fusion
+    caveat = " Its video encoder was pretrained on web image-text pairs."
     blocks: list[Block] = [
         "Gao et al.'s method maps video features to word vectors, helped in training by the "
-        f"objects of each seen class. Here its full model fuses by {fusion}. The video encoder "
-        "is pretrained: the audit lists the unseen classes that Kinetics-400 has too.",
+        f"objects of each seen class. Here its full model fuses by {fusion}."
+        + (caveat if _lupi_on_web_model(metrics) else ""),
         *tables.results(metrics, tables.ABLATION, quotes),
     ]
     if run.scores.keys() & set(tables.FUSION.only) - {"full"}:
         blocks += tables.results(metrics, tables.FUSION, quotes)
     caption = f"Published top-1 accuracy (%) on {name} with half the classes unseen."
     note = "As Gao et al. quote them. Models and splits differ from row to row."
-    blocks += tables.beside_published(
-        f"{name}.published", caption, quotes.compared, run, [run.main], note
-    )
+    measured = [(run, run.main)]
+    if _lupi_on_web_model(metrics):
+        measured, note = (
+            [],
+            f"{note} This project's video encoder is web-pretrained: it has no row.",
+        )
+    blocks += tables.beside_published(f"{name}.published", caption, quotes.compared, measured, note)
     sweep = metrics.runs["lupi_sweep"]
     blocks += [*_sweep(name, sweep), *ablation_tsne(Files(name), run, params.report)]
     return [*blocks, *_notes(run, sweep)]
@@ -99,12 +104,19 @@ def _openvocab(metrics: Metrics, quotes: Quoted) -> list[Block]:
     if not run.scores:
         return _notes(run)
     caption = f"Top-1 accuracy (%) of web-pretrained models on {name}, protocol {run.protocol}."
+    measured = [(run, variant) for variant in run.scores] + _lupi_on_web_model(metrics)
     return [
         f"Frozen image-text and video-text models score the class names. {WEB}",
         *tables.results(metrics, tables.OPEN, quotes),
-        *tables.beside_published(f"{name}.web", caption, quotes.web, run, list(run.scores), WEB),
+        *tables.beside_published(f"{name}.web", caption, quotes.web, measured, WEB),
         *_notes(run),
     ]
+
+
+def _lupi_on_web_model(metrics: Metrics) -> list[tuple[Run, str]]:
+    """lupi's main variant, if its video encoder descends from CLIP."""
+    run, (encoder, _) = metrics.runs["lupi"], model_names(metrics.audit).get("video", ("", ""))
+    return [(run, run.main)] if run.main and "clip" in encoder.rpartition("/")[2].lower() else []
 
 
 def _classes(metrics: Metrics) -> list[Block]:

@@ -84,13 +84,13 @@ def results(metrics: Metrics, layout: Layout, quotes: Quoted) -> list[Table]:
 
 
 def beside_published(
-    name: str, caption: str, figures: Figures, run: Run, variants: Sequence[str], note: str
+    name: str, caption: str, figures: Figures, measured: Sequence[tuple[Run, str]], note: str
 ) -> list[Table]:
     """Other people's methods, then these variants."""
     if not figures:
         return []
     rows = [[method, "quoted", value] for method, value in figures.items()]
-    rows += [[run.full_label(v), "measured", cells.accuracy(run, v, "top1")] for v in variants]
+    rows += [[run.full_label(v), "measured", cells.accuracy(run, v, "top1")] for run, v in measured]
     notes = [*cells.marks_explained(row[0] for row in rows), note]
     return [Table(name, caption, ["Method", "Source", "Top-1"], rows, "llr", notes)]
 
