@@ -20,6 +20,7 @@ from zsar.pipeline.results import read_variant
 from zsar.report import published
 from zsar.report.mistakes import find_errors, most_confused
 from zsar.report.runs import Metrics, Run, read_workspace
+from zsar.report.tsne import FEWEST_VIDEOS, _tsne
 from zsar.stages import report
 from zsar.store.hdf5 import ArrayWriter, open_arrays
 
@@ -303,3 +304,10 @@ def test_a_variant_that_missed_a_split_has_no_row(project):
     run = Metrics.load("clips", read_workspace).runs["svr"]
     del run.splits[1]["variants"]["nn_aux"]
     assert list(run.scores) == ["random", "nn", "nn_st", "nn_st_aux"]
+
+
+@pytest.mark.parametrize("videos", [FEWEST_VIDEOS, 40])
+def test_tsne_copes_with_videos_that_all_embed_alike(videos):
+    points = _tsne(np.ones((videos, 8), np.float32), ReportParams())
+    assert points.shape == (videos, 2)
+    assert np.isfinite(points).all()

@@ -63,6 +63,11 @@ def test_other_splits_are_not_paired(committed, undrawn, change):
     assert not any("\\[" in line for line in text.splitlines() if line.startswith("| lupi"))
 
 
+def test_unchanged_results_are_called_the_same(committed, undrawn):
+    rows = [line for line in compared("first", "HEAD").splitlines() if line.startswith("| lupi")]
+    assert [row.split(" | ")[-1] for row in rows] == ["same |"] * 7
+
+
 def test_a_data_set_may_be_in_some_revisions_only(committed, undrawn):
     committed(name="other")
     assert "| Variant | workspace |" in compared("first", "workspace", table="other.top1")

@@ -10,7 +10,6 @@ def report(
     revisions: Annotated[
         list[str],
         Argument(
-            metavar="REV...",
             help="Commits, branches, tags, DVC experiments or `workspace`. The others are "
             "compared with the first.",
         ),

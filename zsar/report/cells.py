@@ -33,6 +33,8 @@ def difference(
     first: Sequence[SplitScore], second: Sequence[SplitScore], metric: Metric
 ) -> tuple[str, str]:
     """`second` minus `first` with its interval, and the splits that it won and lost."""
+    if first == second:
+        return "same", NOTHING
     try:
         found = compare(first, second, metric)
     except ZsarError:
@@ -72,7 +74,7 @@ def listed(names: Iterable[str], most: int = 12) -> str:
 
 def flattened(settings: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     """Nested settings under the dotted keys that `dvc exp run -S` takes."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         if isinstance(value, Mapping):
             flat |= flattened(value, f"{prefix}{key}.")

@@ -26,7 +26,8 @@ def loss(metrics: Metrics) -> Iterator[Point]:
 def accuracy(metrics: Metrics) -> Iterator[Point]:
     for run in metrics.zero_shot:
         for variant, scores in run.scores.items():
-            mark = " (transductive)" if variant in run.transductive else ""
+            unmarked = variant in run.transductive and variant != "transductive"
+            mark = " (transductive)" if unmarked else ""
             for number, score in enumerate(scores, start=1):
                 yield f"{run.method}/{variant}{mark}", number, round(score.metrics["top1"], 2)
 

@@ -3,7 +3,8 @@
 import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, islice
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -64,38 +65,33 @@ def short(name: str, most: int = 28) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
-def dots(
-    rows: Sequence[str],
-    series: Mapping[str, Sequence[float]],
-    colours: Sequence[str] = COLOURS,
-    longest: int = 28,
-) -> Draw:
+def dots(rows: Sequence[str], series: Mapping[str, Sequence[float]], longest: int = 28) -> Draw:
     """Each row's accuracy in each series, joined by a line. NaN is left out."""
+    ring = {"marker": "o", "color": GREY, "ms": 5.5, "mfc": "none", "mew": 1.1}
+    marks: list[dict[str, Any]] = [ring] if len(series) > 1 else []
+    filled = islice(cycle(zip(COLOURS, MARKERS, strict=True)), len(series) - len(marks))
+    marks += [{"marker": marker, "color": colour, "ms": 3.6} for colour, marker in filled]
+    # A dot shows inside a ring, but further dots would hide each other.
+    shifts = np.linspace(-1, 1, len(series)) * (0.25 if len(series) > 2 else 0)
+    values = np.array(list(series.values()))
+    panels = np.array_split(np.arange(len(rows)), 1 if len(rows) <= ROWS_IN_A_COLUMN else 2)
 
     def draw(figure: Figure) -> None:
-        values = np.array(list(series.values()))
-        panels = np.array_split(np.arange(len(rows)), 1 if len(rows) <= ROWS_IN_A_COLUMN else 2)
         width, row = (WIDTH, ROW) if len(panels) > 1 else (0.75 * WIDTH, 1.15 * ROW)
-        figure.set_size_inches(width, 0.9 + row * len(panels[0]))
-        for axes, own in zip(
-            figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
-        ):
+        figure.set_size_inches(width, 0.9 + max(row, 0.07 * len(series)) * len(panels[0]))
+        grid = figure.subplots(1, len(panels), squeeze=False)[0]
+        for axes, own in zip(grid, panels, strict=True):
             y, x = np.arange(len(own)), values[:, own]
             axes.hlines(y, np.nanmin(x, axis=0), np.nanmax(x, axis=0), color=GREY, linewidth=1)
-            handles = [
-                axes.plot(points, y, marker, color=colour, ms=5.5, mfc="none", mew=1.1)[0]
-                if number == 0 and len(series) > 1
-                else axes.plot(points, y, marker, color=colour, ms=3.6)[0]
-                for number, (points, colour, marker) in enumerate(
-                    zip(x, cycle(colours), cycle("o" + MARKERS), strict=False)
-                )
-            ]
+            for points, shift, mark in zip(x, shifts, marks, strict=True):
+                axes.plot(points, y + shift, linestyle="", **mark)
             axes.set_yticks(y, [short(rows[number], longest) for number in own])
             axes.set(xlim=(-3, 103), ylim=(len(panels[0]) - 0.4, -0.6), xlabel="Top-1 accuracy (%)")
             axes.tick_params(axis="y", length=0)
             axes.spines["left"].set_visible(False)
             axes.grid()
-        figure.legend(handles, list(map(short, series)), loc="outside upper right", ncols=3)
+        labels = [short(label, 24) for label in series]
+        figure.legend(grid[0].lines, labels, loc="outside upper right", ncols=3, handletextpad=0)
 
     return draw
 
@@ -127,8 +123,14 @@ def confusion(percent: np.ndarray, names: Sequence[str] | None) -> Draw:
         image = axes.imshow(percent, cmap="Blues", norm=shade, interpolation="none")
         if labels:
             axes.set_yticks(range(len(labels)), labels)
-            upright = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
-            axes.set_xticks(range(len(labels)), labels, **upright)
+            axes.set_xticks(
+                range(len(labels)),
+                labels,
+                rotation=90,
+                rotation_mode="anchor",
+                ha="right",
+                va="center",
+            )
             axes.tick_params(length=2)
         axes.set(xlabel="Predicted class", ylabel="True class")
         axes.spines[:].set_visible(True)

@@ -58,7 +58,7 @@ def find_errors(file: ArrayFile, variant: str) -> Errors:
     order = np.argsort(-lead, kind="stable")[: np.count_nonzero(lead)]
     worst = order[np.sort(np.unique(labels[order], return_index=True)[1])]
     mistakes = [
-        Mistake(*map(str, (ids[v], classes[labels[v]], classes[taken_for[v]])), lead=float(lead[v]))
+        Mistake(ids.item(v), classes.item(labels[v]), classes.item(taken_for[v]), lead.item(v))
         for v in worst
     ]
     counts = counts[np.ix_(competed, competed)]

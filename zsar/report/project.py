@@ -149,5 +149,4 @@ def _per_class(name: str, variants: Sequence[tuple[Run, str]]) -> Picture:
         caption += f" The first {half} and the last {half} of {len(classes):,} are shown."
         classes = classes[:half] + classes[-half:]
     values = {label: [of.get(c, float("nan")) for c in classes] for label, of in series.items()}
-    draw = figures.dots(classes, values, (figures.GREY, figures.COLOURS[0])[-len(series) :])
-    return figures.picture(f"{name}.per-class", caption, draw)
+    return figures.picture(f"{name}.per-class", caption, figures.dots(classes, values))

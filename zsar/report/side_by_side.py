@@ -115,6 +115,5 @@ def _picture(name: str, data: Mapping[str, Metrics], rows: Rows) -> Picture:
         label: [mean(metrics.runs[method], variant) for method, variant in rows]
         for label, metrics in data.items()
     }
-    colours = (figures.GREY, *figures.COLOURS[:-1])
-    draw = figures.dots(list(rows.values()), series, colours, longest=40)
+    draw = figures.dots(list(rows.values()), series, longest=40)
     return figures.picture(f"{name}.top1", f"Mean top-1 accuracy on {name}, by revision.", draw)

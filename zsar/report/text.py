@@ -74,7 +74,7 @@ def latex(table: Table) -> str:
     notes = [rf"\par\noindent{{\footnotesize {latex_text(note)}\par}}" for note in table.notes]
     if len(table.rows) > LONG_TABLE:
         lines = [
-            rf"\begingroup\footnotesize\begin{{longtable}}{{{columns}}}",
+            rf"\begingroup\footnotesize\tabcolsep=3pt\begin{{longtable}}{{{columns}}}",
             *(caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead", *body),
             r"\end{longtable}\endgroup",
             *notes,
