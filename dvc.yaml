@@ -56,27 +56,25 @@ stages:
       - data/index/classes/${key}.json
       - data/index/stamps/words.model
       - data/index/stamps/matching.model
+      - data/index/stamps/video.model
       - data/index/stamps/objects.model
       - zsar/device.py
       - zsar/errors.py
       - zsar/evaluation/matching.py
+      - zsar/extract/decoding.py
+      - zsar/extract/extractor.py
+      - zsar/extract/networks.py
+      - zsar/extract/texts.py
       - zsar/methods/lupi/objects.py
-      - zsar/models/__init__.py
-      - zsar/models/kinetics.py
-      - zsar/models/known.py
-      - zsar/models/objects.py
-      - zsar/models/pretrained.py
-      - zsar/models/runtime.py
-      - zsar/models/sentences.py
-      - zsar/models/sources.py
-      - zsar/models/word2vec.py
-      - zsar/models/words.py
+      - zsar/methods/lupi/vocabulary.py
+      - zsar/models
       - zsar/names.py
       - zsar/params
       - zsar/pipeline/files.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/words.py
+      - zsar/store/cache.py
       - zsar/store/files.py
       - zsar/store/folders.py
       - zsar/store/hashes.py
@@ -85,6 +83,7 @@ stages:
       params:
       - words
       - matching
+      - video.model
       - objects.model
       outs:
       - data/words/${key}.h5
@@ -175,6 +174,7 @@ stages:
       - zsar/extract/run.py
       - zsar/extract/texts.py
       - zsar/extract/worker.py
+      - zsar/methods/lupi/vocabulary.py
       - zsar/models/__init__.py
       - zsar/models/image_text.py
       - zsar/models/kinetics.py
@@ -499,6 +499,7 @@ stages:
       - zsar/extract/networks.py
       - zsar/extract/prompts.py
       - zsar/extract/texts.py
+      - zsar/methods/lupi/vocabulary.py
       - zsar/methods/openvocab/prompts.py
       - zsar/methods/openvocab/vectors.py
       - zsar/models/__init__.py
@@ -896,3 +897,131 @@ stages:
       outs:
       - metrics/${key}/audit.json:
           cache: false
+  plots:
+    foreach: ${datasets}
+    do:
+      desc: Write the curves for dvc plots
+      cmd: python -m zsar.stages plots ${key}
+      deps:
+      - metrics/${key}/splits/lupi.json
+      - metrics/${key}/splits/lupi_sweep.json
+      - metrics/${key}/splits/svr.json
+      - metrics/${key}/splits/openvocab.json
+      - zsar/errors.py
+      - zsar/evaluation/accuracy.py
+      - zsar/params
+      - zsar/pipeline/dataset.py
+      - zsar/pipeline/files.py
+      - zsar/pipeline/reporting.py
+      - zsar/pipeline/results.py
+      - zsar/pipeline/stage.py
+      - zsar/report/curves.py
+      - zsar/report/page.html
+      - zsar/report/panels.vl.json
+      - zsar/report/runs.py
+      - zsar/split.py
+      - zsar/stages/__main__.py
+      - zsar/stages/plots.py
+      - zsar/store/cache.py
+      - zsar/store/files.py
+      - zsar/store/folders.py
+      - zsar/store/hashes.py
+      - zsar/store/hdf5.py
+      outs:
+      - plots/${key}/template.json:
+          cache: false
+      plots:
+      - plots/${key}/loss.csv:
+          cache: false
+          x_label: epoch
+          y_label: loss
+          title: "${key}: lupi's training loss, mean over splits"
+          x: epoch
+          y: loss
+          template: plots/${key}/template.json
+      - plots/${key}/accuracy.csv:
+          cache: false
+          x_label: split
+          y_label: top-1 accuracy (%)
+          title: '${key}: accuracy per split'
+          x: split
+          y: top1
+          template: plots/${key}/template.json
+      - plots/${key}/sweep.csv:
+          cache: false
+          x_label: m
+          y_label: top-1 accuracy (%)
+          title: '${key}: accuracy against objects per class'
+          x: m
+          y: top1
+          template: plots/${key}/template.json
+  report:
+    desc: Write the report, with its tables and figures as files
+    cmd: python -m zsar.stages report
+    deps:
+    - metrics
+    - features
+    - data/index/videos
+    - zsar/datasets/benchmarks.py
+    - zsar/datasets/files.py
+    - zsar/datasets/folders.py
+    - zsar/datasets/listing.py
+    - zsar/datasets/names.py
+    - zsar/datasets/own_features.py
+    - zsar/datasets/tables.py
+    - zsar/errors.py
+    - zsar/evaluation/accuracy.py
+    - zsar/evaluation/compare.py
+    - zsar/extract/extractor.py
+    - zsar/names.py
+    - zsar/params
+    - zsar/pipeline/dataset.py
+    - zsar/pipeline/files.py
+    - zsar/pipeline/reporting.py
+    - zsar/pipeline/results.py
+    - zsar/pipeline/stage.py
+    - zsar/pipeline/videos.py
+    - zsar/report/audit.py
+    - zsar/report/blocks.py
+    - zsar/report/cells.py
+    - zsar/report/curves.py
+    - zsar/report/figures.py
+    - zsar/report/mistakes.py
+    - zsar/report/page.html
+    - zsar/report/page.py
+    - zsar/report/panels.vl.json
+    - zsar/report/project.py
+    - zsar/report/published.py
+    - zsar/report/runs.py
+    - zsar/report/tables.py
+    - zsar/report/text.py
+    - zsar/report/tsne.py
+    - zsar/split.py
+    - zsar/stages/__main__.py
+    - zsar/stages/report.py
+    - zsar/store/cache.py
+    - zsar/store/files.py
+    - zsar/store/folders.py
+    - zsar/store/hashes.py
+    - zsar/store/hdf5.py
+    - zsar/video/reader.py
+    - zsar/video/seq.py
+    params:
+    - datasets
+    - precision
+    - decode
+    - splits
+    - words
+    - matching
+    - video
+    - objects
+    - lupi
+    - trajectories
+    - sample
+    - codebook
+    - svr
+    - frames
+    - openvocab
+    - report
+    outs:
+    - report

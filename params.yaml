@@ -117,4 +117,8 @@ openvocab:
   size_tolerance: 0.25        # Even out class sizes if that costs under this, in nats a video; 0 never does.
 
 report:
-  seed: 0                     # None
+  errors_of: [lupi, svr, openvocab]  # Whose confusions and mistakes are shown: methods, or variants as in svr/dap.
+  mistakes: 8                 # Mistakes shown for each of them.
+  thumbnails: true            # Put a frame of each such video into the page.
+  tsne_videos: 60             # Most videos per class in a t-SNE.
+  seed: 0                     # Seed of t-SNE, and of its classes and videos.

@@ -17,7 +17,7 @@ from benchmarks.projects import run_in, stand_in_videos
 from tests.projects import set_params
 from zsar.extract import networks
 from zsar.extract.decoding import probe_extractor
-from zsar.extract.texts import text_vectors
+from zsar.extract.texts import START, text_vectors
 from zsar.methods.openvocab.prompts import texts_for
 from zsar.params.project import load_params
 from zsar.pipeline import files
@@ -116,7 +116,7 @@ def fill_caches(names: list[str]) -> None:
     for model, kind, width in ((frames, "frames", 768), (video, "video", 512)):
         rows = {digest(text): {"vectors": unit(width)} for text in texts[kind]}
         Cache(model.producer("texts")).add(rows)
-    Cache(video.producer("kinetics")).add({"kinetics-400": {"directions": unit(400, 512)}})
+    Cache(video.producer("kinetics")).add({START: {"directions": unit(1400, 512)}})
 
 
 def leave_out_trajectories() -> None:

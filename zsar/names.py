@@ -1,4 +1,4 @@
-"""Class names as words."""
+"""Class and file names as words, and as text that is safe to show."""
 
 import re
 from collections.abc import Mapping
@@ -19,3 +19,12 @@ def phrase_of(name: str, aliases: Mapping[str, str] | None = None) -> str:
     letters = "".join(words_of(name))
     alias = next((v for k, v in (aliases or {}).items() if "".join(words_of(k)) == letters), name)
     return " ".join(words_of(alias)) or alias
+
+
+def visible(text: str) -> str:
+    """Line breaks, control characters and stray bytes spelt out, as no format can hold them."""
+    return text if text.isprintable() else "".join(map(_spelt, text))
+
+
+def _spelt(character: str) -> str:
+    return character if character.isprintable() else character.encode("unicode_escape").decode()

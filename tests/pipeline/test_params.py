@@ -7,7 +7,8 @@ from zsar.params.project import Params, load_params
 from zsar.pipeline import code
 from zsar.pipeline.render import params_yaml
 
-CLEAN = "datasets:\n  a:\n    videos: my/clips\nsplits:\n  protocol: all\nlupi:\n  learning_rate: 0.001\n"
+CLEAN = "datasets:\n  a:\n    videos: my/clips\nsplits:\n  protocol: all\n"
+CLEAN += "lupi:\n  learning_rate: 0.001\n"
 
 
 def load(tmp_path, text, encoding="utf-8"):

@@ -6,9 +6,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from zsar.names import visible
 from zsar.report.blocks import Table
 from zsar.report.figures import short
-from zsar.report.text import latex, latex_text, markdown, visible
+from zsar.report.text import latex, latex_text, markdown
 
 
 @given(st.text("ab\\|`*_[]()<>!&#;$~=%:/\n", min_size=1))

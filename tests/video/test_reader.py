@@ -147,7 +147,8 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
 def test_memory_does_not_grow_with_length(tmp_path):
     script = (
         "import resource, sys, pathlib; from zsar.video.sampling import *;"
-        "list(sample_clips(pathlib.Path(sys.argv[1]), [range(int(sys.argv[2]))], Framing(8, 64, 64)));"
+        "path, span = pathlib.Path(sys.argv[1]), range(int(sys.argv[2]));"
+        "list(sample_clips(path, [span], Framing(8, 64, 64)));"
         "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
     )
     peaks = []

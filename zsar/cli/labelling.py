@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from zsar.cli.output import print_csv, print_table, printable
+from zsar.cli.output import Cell, print_csv, print_table
 from zsar.errors import ZsarError
+from zsar.names import visible
 
 if TYPE_CHECKING:
     from zsar.use.prediction import Prediction
@@ -63,18 +64,19 @@ def predict(
         _print_rows(labelled, window is not None, as_csv)
     for result in results:
         if result.error:
-            print(printable(f"zsar: {result.video}: {result.error}"), file=sys.stderr)
+            print(visible(f"zsar: {result.video}: {result.error}"), file=sys.stderr)
     if len(labelled) < len(results):
         raise Exit(1)
 
 
 def _print_rows(results: list["Prediction"], timed: bool, as_csv: bool) -> None:
     header = ["video", *(["start_seconds", "end_seconds"] if timed else [])]
-    cells, lines = [], []
+    cells: list[list[Cell]] = []
+    lines = []
     for result in results:
         times = [round(t, 3) for t in (result.start_seconds, result.end_seconds) if t is not None]
         for rank, label in enumerate(result.labels, 1):
-            cells.append((result.video, *times, rank, label.label, round(label.score, 6)))
+            cells.append([result.video, *times, rank, label.label, round(label.score, 6)])
         labels = ", ".join(f"{label.label} {label.score:.2f}" for label in result.labels)
         lines.append([result.video, *map(str, times), labels])
     if as_csv:

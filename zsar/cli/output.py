@@ -4,11 +4,13 @@ import csv
 import sys
 from collections.abc import Sequence
 
+from zsar.names import visible
+
 Cell = str | float
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    table = [[printable(cell) for cell in row] for row in (header, *rows)]
+    table = [[visible(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
@@ -19,13 +21,8 @@ def print_csv(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
     table.writerows([header, *([_inert(cell) for cell in row] for row in rows)])
 
 
-def printable(text: str) -> str:
-    """Control characters and stray bytes in a name are shown, not sent to the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def _inert(cell: Cell) -> Cell:
     """A leading apostrophe keeps a spreadsheet from reading text as a formula."""
     if not isinstance(cell, str):
         return cell
-    return printable(f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell)
+    return visible(f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell)

@@ -1,4 +1,4 @@
-"""Cached work on text: prompts for the image-text models, and the Kinetics directions."""
+"""Cached work on text: prompts for the image-text models, and the warm start."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,9 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from zsar.extract.networks import Model
+from zsar.methods.lupi.vocabulary import action_words
+from zsar.models.sources import Source
 from zsar.store.cache import KEYS, Cache
 from zsar.store.hashes import digest
 from zsar.store.hdf5 import write_arrays
+
+START = "start names"
 
 
 def text_vectors(model: Model, texts: Sequence[str]) -> np.ndarray:
@@ -22,16 +26,22 @@ def text_vectors(model: Model, texts: Sequence[str]) -> np.ndarray:
     return cache.gather(keys)["vectors"]
 
 
-def write_kinetics_directions(path: Path, model: Model) -> None:
-    """One row: the (400, dimensions) `directions` of the video encoder."""
-    cache, key = Cache(model.producer("kinetics")), "kinetics-400"
+def start_names(source: Source) -> list[str]:
+    """What a video encoder knows: the Kinetics-400 names, then any action words that it reads."""
+    from zsar.models.kinetics import kinetics_names
+    from zsar.models.video import family
+
+    return kinetics_names() + action_words(family(source).vocabulary(source))
+
+
+def write_start_directions(path: Path, model: Model) -> None:
+    """One row: the `directions`, (start names, dimensions), of the video encoder."""
+    cache = Cache(model.producer("kinetics"))
     cache.adopt(path)
-    if key not in cache:
-        from zsar.models.kinetics import kinetics_names
+    if START not in cache:
         from zsar.models.video import family
 
-        directions = family(model.source).directions(
-            model.source, kinetics_names(), model.runtime()
-        )
-        cache.add({key: {"directions": directions}})
-    write_arrays(path, {KEYS: [key], **cache.gather([key])}, cache.producer)
+        names = start_names(model.source)
+        directions = family(model.source).directions(model.source, names, model.runtime())
+        cache.add({START: {"directions": directions}})
+    write_arrays(path, {KEYS: [START], **cache.gather([START])}, cache.producer)

@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 
 from zsar.errors import ZsarError
 from zsar.extract.extractor import Failure
@@ -35,7 +36,7 @@ def serve() -> None:
             os._exit(1)
 
     prepare = pickle.load(sys.stdin.buffer)
-    while sys.stdin.buffer.peek(1):
+    while True:
         video = pickle.load(sys.stdin.buffer)
         try:
             for item in prepare(video):
@@ -47,4 +48,5 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    with suppress(EOFError):
+        serve()

@@ -1,5 +1,6 @@
 """Run a frozen network: device, precision, pixel scaling and batches."""
 
+import ctypes
 import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ class Runtime:
 
     def place(self, *parts: nn.Module) -> None:
         """Freeze and move the parts, rounding the weights of their products once and for all."""
+        _keep_freed_memory()
         for part in parts:
             part.eval().requires_grad_(False).to(self.device)
             for name, layer in list(part.named_modules()):
@@ -120,3 +122,11 @@ def _to_numpy(tensor: Tensor) -> np.ndarray:
 def _tokens_first(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
     """In any other memory order torch copies the weights once per token: half of SigLIP's time."""
     return tuple(x.transpose(0, 1).contiguous().transpose(0, 1) for x in inputs)
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns each layer's buffers to the system, and fetching them again costs a sixth."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for setting, size in ((trim_threshold, 2**30), (top_pad, 2**27), (mmap_threshold, 2**25)):
+            ctypes.CDLL(None).mallopt(setting, size)

@@ -1,11 +1,12 @@
 """The families of video encoder, and what the methods need of each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from zsar.models import image_text, r2plus1d
+from zsar.models.pretrained import load_tokenizer
 from zsar.models.runtime import ClipNetwork, Runtime
 from zsar.models.sources import Source
 
@@ -15,12 +16,18 @@ class Family:
     encoder: Callable[[Source, int, Runtime], ClipNetwork]
     """From the source, `video.frames` and the runtime. Its rows hold `features`."""
     directions: Callable[[Source, Sequence[str], Runtime], np.ndarray]
-    """For each Kinetics-400 name, the direction in feature space that stands for it."""
+    """For each name of the warm start, the direction in feature space that stands for it."""
+    vocabulary: Callable[[Source], Mapping[str, int]] = lambda _: {}
+    """The tokens of its text side, which can read names beyond Kinetics-400's."""
 
 
 FAMILIES = {
     "r2plus1d": Family(r2plus1d.encoder, lambda source, *_: r2plus1d.kinetics_directions(source)),
-    "xclip": Family(image_text.xclip_encoder, image_text.embed_texts),
+    "xclip": Family(
+        image_text.xclip_encoder,
+        image_text.embed_texts,
+        lambda source: load_tokenizer(source).get_vocab(),
+    ),
 }
 
 

@@ -34,8 +34,8 @@ STAGES = [
     Stage(
         "words",
         "Embed class, object and Kinetics names, and match those that mean one action",
-        deps=[F.classes, stamp("words.model"), stamp("matching.model"), stamp("objects.model")],
-        params=["words", "matching", "objects.model"],
+        deps=[F.classes, *(stamp(f"{s}.model") for s in ("words", "matching", "video", "objects"))],
+        params=["words", "matching", "video.model", "objects.model"],
         outs=[F.words, F.names_checked],
     ),
     Stage(

@@ -24,7 +24,7 @@ class LupiInputs:
     without_objects: Inputs
     ranked: Arrays
     words: Arrays
-    kinetics_names: np.ndarray
+    start_names: np.ndarray
     """The names that the warm start draws on."""
 
     @classmethod
@@ -33,16 +33,19 @@ class LupiInputs:
         if features is None:
             return None
         words = read_arrays(files.words)
-        usable = words["kinetics_vectors"].any(axis=1)
+        usable = words["start_vectors"].any(axis=1)
         start: Kinetics | Checkpoint | None = None
         if params.start == "checkpoint" and params.checkpoint:
             start = _read_checkpoint(params.checkpoint)
         elif params.start == "warm":
-            vectors, matches = words["kinetics_vectors"], words["kinetics_matches"]
-            start = Kinetics(_directions(files)[usable], vectors[usable], matches[:, usable])
+            vectors, matches = words["start_vectors"], words["start_matches"]
+            is_word = ~words["is_kinetics"][usable]
+            start = Kinetics(
+                _directions(files)[usable], vectors[usable], matches[:, usable], is_word
+            )
         inputs = Inputs(features, data.labels, words["class_vectors"], start=start)
         ranked = read_arrays(files.features("ranked_objects"))
-        return cls(inputs, ranked, words, words["kinetics_names"][usable])
+        return cls(inputs, ranked, words, words["start_names"][usable])
 
     def per_split(self, m: int) -> Inputs:
         """With each split's f_o, from its training videos."""

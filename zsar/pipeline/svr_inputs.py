@@ -1,6 +1,7 @@
 """Gather what `svr` is given from the files of a data set and its auxiliary."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,8 @@ def load_svr_inputs(
     if own is None:
         return None
     words, attributes = read_arrays(files.words), read_json(files.labels)["attributes"]
-    known = {
+    table: dict[str, Any]
+    known: dict[str, Any] = {
         "labels": data.labels,
         "class_vectors": words["class_vectors"],
         "attributes": attributes and np.array(attributes),

@@ -11,8 +11,8 @@ import numpy as np
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
+from zsar.names import visible
 from zsar.report.blocks import Picture
-from zsar.report.text import visible
 
 WIDTH = 7.0
 ROW = 0.135

@@ -7,8 +7,9 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from zsar.names import visible
 from zsar.report.blocks import Block, Fold, Gallery, Part, Picture, Table
-from zsar.report.text import latex, markdown, visible
+from zsar.report.text import latex, markdown
 from zsar.store.files import write_bytes
 
 

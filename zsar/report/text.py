@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from zsar.names import visible
 from zsar.report.blocks import Table
 
 LONG_TABLE = 40
@@ -26,15 +27,6 @@ _LATEX = str.maketrans(
         "\N{MINUS SIGN}": "$-$",
     }
 )
-
-
-def visible(text: str) -> str:
-    """Line breaks, control characters and stray bytes spelt out, as no format can hold them."""
-    return text if text.isprintable() else "".join(map(_spelt, text))
-
-
-def _spelt(character: str) -> str:
-    return character if character.isprintable() else character.encode("unicode_escape").decode()
 
 
 def markdown_text(text: str) -> str:

@@ -15,7 +15,7 @@ def run(params: Params, files: Files) -> None:
     data, words = Dataset.load(files), read_arrays(files.words)
     ranked: Arrays = {}
     if "object_vectors" in words:
-        has_vector = words["object_vectors"].any(axis=1)
+        has_vector = np.linalg.norm(words["object_vectors"], axis=1) > 0
         if "given_objects" in words:
             given = _known_first(words["given_objects"], has_vector)
             ranked = {"all": given, "per_split": np.stack([given] * len(data.splits))}

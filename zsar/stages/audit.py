@@ -44,7 +44,8 @@ def _overlap(files: Files, data: Dataset, results: dict[str, Any]) -> dict[str, 
     words = read_arrays(files.words)
     unseen = np.unique(np.concatenate([split.unseen for split in data.splits]))
     matches = {
-        data.classes[c]: words["kinetics_names"][words["kinetics_matches"][c]] for c in unseen
+        data.classes[c]: words["start_names"][words["start_matches"][c] & words["is_kinetics"]]
+        for c in unseen
     }
     matching = {name: found.tolist() for name, found in matches.items() if len(found)}
     accuracy = {m: accuracy_by_overlap(r["splits"], set(matching)) for m, r in results.items()}
@@ -52,7 +53,7 @@ def _overlap(files: Files, data: Dataset, results: dict[str, Any]) -> dict[str, 
 
 
 def _unused(data: Dataset) -> dict[str, int]:
-    """In how many splits a video neither trains nor is tested: a copy, or one of a shared source."""
+    """In how many splits a video neither trains nor is tested, as a copy or by its source."""
     uses = np.concatenate([videos for split in data.splits for videos in (split.train, split.test)])
     missed = len(data.splits) - np.bincount(uses, minlength=len(data.ids))
     return {data.ids[row]: int(missed[row]) for row in np.flatnonzero(missed)}

@@ -19,7 +19,7 @@ def run(params: Params) -> None:
         first = read_histograms(Files(a), params.codebook)
         second = first if a == b else read_histograms(Files(b), params.codebook)
         if first and second:
-            tables = (first.values,) if a == b else aligned(first, second)
-            params.svr.check_size(sum(map(len, tables)))
-            writer.add({b: chi2_distances(*tables, device=pick_device(params.device))}, a)
+            params.svr.check_size(len(first.values) + (0 if a == b else len(second.values)))
+            rows, columns = (first.values, None) if a == b else aligned(first, second)
+            writer.add({b: chi2_distances(rows, columns, pick_device(params.device))}, a)
     writer.save(DISTANCES)

@@ -1,6 +1,6 @@
 from zsar.extract.networks import Model, video_extractor
 from zsar.extract.run import extract_to_file
-from zsar.extract.texts import write_kinetics_directions
+from zsar.extract.texts import write_start_directions
 from zsar.params.project import Params
 from zsar.pipeline.files import Files
 from zsar.pipeline.videos import copy_own_features, decoded_videos, own_features
@@ -15,4 +15,4 @@ def run(params: Params, files: Files) -> None:
     model = Model.of(params, "video")
     extractor = video_extractor(model, params.video.frames)
     extract_to_file(files.features("video"), extractor, decoded_videos(files), params.extract)
-    write_kinetics_directions(files.features("kinetics"), model)
+    write_start_directions(files.features("kinetics"), model)

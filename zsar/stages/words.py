@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from zsar.evaluation.matching import match_names
+from zsar.extract.texts import start_names
 from zsar.methods.lupi.objects import NO_OBJECT
 from zsar.models import objects
 from zsar.models.kinetics import kinetics_names
@@ -33,13 +34,19 @@ def run(params: Params, files: Files) -> None:
         return match_names(left, right, matcher.embed, params.matching.distance)
 
     kinetics = kinetics_names()
+    start = (
+        kinetics
+        if classes["own_features"]
+        else start_names(locate("video.model", params.video.model))
+    )
     arrays: dict[str, Any] = {
         "class_vectors": vectors[: len(classes["names"])],
         "auxiliary_vectors": vectors[len(classes["names"]) :],
         "auxiliary_matches": matches(classes["auxiliary"]),
-        "kinetics_names": kinetics,
-        "kinetics_vectors": model.embed([phrase_of(name) for name in kinetics]),
-        "kinetics_matches": matches(kinetics),
+        "start_names": start,
+        "start_vectors": model.embed([phrase_of(name) for name in start]),
+        "start_matches": matches(start),
+        "is_kinetics": np.arange(len(start)) < len(kinetics),
     }
     labels: list[list[str]] = []
     if classes["objects"]:

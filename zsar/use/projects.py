@@ -19,7 +19,15 @@ from zsar.store.files import write_bytes
 
 DEMO_DATASET = {"videos": DEMO / "videos", "attributes": DEMO / "attributes.csv"}
 IGNORED = {
-    ".gitignore": ["/data/", "/features/", "/models/", "/report/", "/dvc_plots/", "*.partial"],
+    ".gitignore": [
+        "/data/",
+        "/features/",
+        "/models/",
+        "/report/",
+        "/comparison/",
+        "/dvc_plots/",
+        "*.partial",
+    ],
     ".dvcignore": ["__pycache__/", "*.partial", ".DS_Store", "Thumbs.db"],
 }
 
