@@ -128,6 +128,9 @@ def test_init_names_data_sets_after_folders_and_overwrites_nothing(tmp_path):
     with pytest.raises(ZsarError, match="does not exist"):
         invoke("init", tmp_path / "q", "--videos", tmp_path / "absent")
     assert not (tmp_path / "q").exists()
+    (tmp_path / "q/report").mkdir(parents=True)
+    with pytest.raises(ZsarError, match="already holds report"):
+        invoke("init", tmp_path / "q")
 
 
 def test_models_says_what_is_on_disk(clips, tmp_path, monkeypatch):

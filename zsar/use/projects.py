@@ -13,7 +13,7 @@ from zsar.errors import ZsarError
 from zsar.models.known import PRESETS
 from zsar.params.datasets import DatasetParams
 from zsar.params.project import Params, load_params, validated
-from zsar.pipeline.files import DEMO
+from zsar.pipeline.files import DEMO, FEATURES, INDEX, METRICS, REPORT
 from zsar.pipeline.render import dvc_yaml, is_checkout, params_yaml
 from zsar.store.files import write_bytes
 
@@ -36,7 +36,9 @@ def init_project(folder: Path, videos: Sequence[Path], models: str) -> Params:
     """Data sets are named after their folders. Two are each other's auxiliary data."""
     if models not in PRESETS:
         raise ZsarError(f"--models is {models!r}. Choose from: {', '.join(PRESETS)}.")
-    if taken := [name for name in ("params.yaml", "dvc.yaml") if (folder / name).exists()]:
+    # DVC deletes an output before it writes one, so none may be a folder of the user's.
+    ours = ["params.yaml", "dvc.yaml", DEMO, INDEX, FEATURES, METRICS, REPORT]
+    if taken := [name for name in ours if (folder / name).exists()]:
         raise ZsarError(f"{folder} already holds {taken[0]}. Choose another folder.")
     datasets = _datasets([path.resolve() for path in videos], folder.resolve())
     chosen = {section: {"model": model} for section, model in PRESETS[models].items()}
