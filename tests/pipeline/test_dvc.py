@@ -60,7 +60,7 @@ def test_junk_and_new_times_rerun_nothing(project):
 
 
 def test_m_and_the_fusion_rerun_no_network_and_show_in_the_diff(project):
-    set_params(project, {"objects.m": 1, "objects.k": 7})
+    set_params(project, {"objects.m": 1, "objects.k": 40})
     assert repro(project, "lupi@clips")[0] == {"aggregate", "lupi"}
     set_params(project, {"lupi.fusion": "multiply"})
     assert repro(project, "lupi@clips")[0] == {"lupi"}
@@ -82,7 +82,7 @@ def test_one_added_video_is_the_only_one_extracted_even_without_the_cache(projec
 def test_a_saved_head_labels_videos_without_the_object_classifier(project):
     (project.parent / "bit").rename(project.parent / "away")
     try:
-        arguments = ["--head", "models/clips.safetensors", "--classes", "swim,dance,run", "--json"]
+        arguments = ["--head", "models/clips.safetensors", "--classes", "golf,jump,run", "--json"]
         found = json.loads(command(project, "zsar", "predict", "../clips/golf", *arguments))
     finally:
         (project.parent / "away").rename(project.parent / "bit")
