@@ -9,6 +9,8 @@ import transformers
 from torchvision.models.video import R2Plus1D_18_Weights
 from torchvision.transforms import functional
 
+from benchmarks.measure import sample_clips
+from benchmarks.plain import read_frames
 from tests import weights
 from zsar.errors import ZsarError
 from zsar.models import image_text, objects, r2plus1d, video
@@ -92,6 +94,14 @@ def test_image_text_models_equal_transformers(tmp_path, name):
     assert cosine(found["frames"], expected.image_embeds) > 0.999
     assert cosine(found["pooled"], expected.image_embeds.mean(0)) > 0.999
     assert cosine(image_text.embed_texts(source, TEXTS, FAST), expected.text_embeds) > 0.999
+
+
+@pytest.mark.shared
+def test_16_bit_frame_features_stay_close_to_float32_on_real_frames():
+    source = locate("frames.model", "siglip2")
+    images = [frame for clip in sample_clips(12) for frame in read_frames(clip, 2)]
+    rows = [run(image_text.frame_encoder(source, 24, r), images)["frames"] for r in (FAST, EXACT)]
+    assert cosine(*rows) > 0.999
 
 
 @pytest.mark.gpu

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from zsar.models.pretrained import load_model, load_tokenizer, tokenize, with_preprocessing
-from zsar.models.runtime import ClipNetwork, Runtime
+from zsar.models.runtime import ClipNetwork, Runtime, Unrounded
 from zsar.models.sources import Source
 
 TEXT_BATCH = 32
@@ -32,6 +32,9 @@ def frame_encoder(source: Source, frames: int, runtime: Runtime) -> ClipNetwork:
     """Rows of `frames` (frames, dimensions) and their mean `pooled`, unit length, float16."""
     _require(source, "siglip", "clip")
     model = _model(source, runtime)
+    # Rounding does the most harm here: in bfloat16 throughout, cosines with float32 fall to 0.997.
+    for name in ("vision_model.embeddings", "vision_model.encoder.layers.0"):
+        model.set_submodule(name, Unrounded(model.get_submodule(name), runtime.device))
     runtime.place(model.vision_model, getattr(model, "visual_projection", torch.nn.Identity()))
 
     def forward(pixels: Tensor) -> dict[str, Tensor]:

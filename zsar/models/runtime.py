@@ -31,6 +31,20 @@ class PackedLinear(nn.Module):
         return torch.ops.mkldnn._linear_pointwise(x, self._packed, self.bias, "none", [], "")
 
 
+class Unrounded(nn.Module):
+    """A part that computes in float32 inside a network that otherwise does not."""
+
+    def __init__(self, part: nn.Module, device: torch.device) -> None:
+        super().__init__()
+        Runtime(device, torch.float32).place(part)
+        # Only its method is kept, so that placing the whole network does not find its layers.
+        self._forward, self._device = part.forward, device
+
+    def forward(self, *inputs: Any, **options: Any) -> Any:
+        with torch.autocast(self._device.type, enabled=False):
+            return self._forward(*inputs, **options)
+
+
 @dataclass(frozen=True)
 class Runtime:
     device: torch.device
