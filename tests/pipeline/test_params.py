@@ -1,4 +1,4 @@
-from pathlib import Path
+import shutil
 
 import pytest
 
@@ -76,8 +76,14 @@ def test_a_temporary_experiment_finds_untracked_videos_in_the_original(tmp_path,
     assert load(tmp_path, CLEAN).dataset("a").videos == tmp_path / "original/my/clips"
 
 
-def test_an_edit_changes_the_fingerprints_of_only_the_stages_that_use_it(monkeypatch):
-    before = {stage: code.fingerprint(stage) for stage in ("svr", "lupi", "video")}
-    original, edited = code._hash, Path("zsar/methods/svr/solver.py")
-    monkeypatch.setattr(code, "_hash", lambda file: "new" if file == edited else original(file))
-    assert [stage for stage in before if code.fingerprint(stage) != before[stage]] == ["svr"]
+def test_an_edit_changes_the_fingerprints_of_only_the_stages_that_use_it(monkeypatch, tmp_path):
+    shutil.copytree(
+        code.ROOT / "zsar", tmp_path / "zsar", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    monkeypatch.setattr(code, "ROOT", tmp_path)
+    stages = ["svr", "lupi", "video"]
+    before = code.fingerprints(stages)
+    assert code.fingerprints(stages) == before
+    with (tmp_path / "zsar/methods/svr/solver.py").open("a") as file:
+        file.write("# edited\n")
+    assert [s for s, after in code.fingerprints(stages).items() if after != before[s]] == ["svr"]

@@ -1,10 +1,14 @@
 """Which of zsar's files a stage uses, found by following its imports."""
 
 import ast
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from zsar.store.hashes import digest, hash_file
+from zsar.store.files import read_json, write_json
+from zsar.store.folders import cache_folder
+from zsar.store.hashes import digest, hash_files
 
 ROOT = Path(__file__).parents[2]
 """The folder that holds the package."""
@@ -35,13 +39,20 @@ def dependencies(stage: str) -> list[Path]:
     return sorted({file.parent if file.parent in whole else file for file in used})
 
 
-def fingerprint(stage: str) -> str:
-    return digest({file.as_posix(): _hash(file) for file in used_files(stage)})
-
-
-@cache
-def _hash(file: Path) -> str:
-    return hash_file(ROOT / file)
+def fingerprints(stages: Sequence[str]) -> dict[str, str]:
+    """A hash of each stage's files. Following imports is slow, so it is done once a release."""
+    paths = (path for path in ROOT.glob("zsar/**/*.*") if path.suffix != ".pyc")
+    names = sorted(path.relative_to(ROOT).as_posix() for path in paths)
+    hashes = dict(zip(names, hash_files(ROOT, names), strict=True))
+    memo = cache_folder() / "code" / f"{digest([stages, hashes])}.json"
+    with suppress(OSError, ValueError):
+        return read_json(memo)
+    found = {
+        stage: digest({name: hashes[name] for name in map(Path.as_posix, used_files(stage))})
+        for stage in stages
+    }
+    write_json(memo, found)
+    return found
 
 
 @cache

@@ -36,8 +36,8 @@ def run(params: Params) -> None:
     for section in ("words", "matching", "video", "objects", "frames"):
         _stamp_file(f"{section}.model", local_path(getattr(params, section).model))
     if not is_checkout(Path()):
-        for stage in STAGES:
-            write_json(stamp(f"{stage.name}.code"), code.fingerprint(stage.name))
+        for stage, fingerprint in code.fingerprints([stage.name for stage in STAGES]).items():
+            write_json(stamp(f"{stage}.code"), fingerprint)
 
 
 def _write_dataset(params: Params, files: Files, catalog: Catalog, auxiliary: list[str]) -> None:
