@@ -8,6 +8,7 @@ stages:
     - zsar/errors.py
     - zsar/params
     - zsar/pipeline/files.py
+    - zsar/process.py
     - zsar/stages/__main__.py
     - zsar/stages/demo.py
     - zsar/store/folders.py
@@ -39,6 +40,7 @@ stages:
     - zsar/pipeline/render.py
     - zsar/pipeline/reporting.py
     - zsar/pipeline/stage.py
+    - zsar/process.py
     - zsar/stages/__main__.py
     - zsar/stages/index.py
     - zsar/store/files.py
@@ -71,6 +73,7 @@ stages:
       - zsar/names.py
       - zsar/params
       - zsar/pipeline/files.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/words.py
@@ -105,6 +108,7 @@ stages:
       - zsar/extract/worker.py
       - zsar/params
       - zsar/pipeline/files.py
+      - zsar/process.py
       - zsar/stages/__main__.py
       - zsar/stages/decode.py
       - zsar/store/cache.py
@@ -140,6 +144,7 @@ stages:
       - zsar/params
       - zsar/pipeline/dataset.py
       - zsar/pipeline/files.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/splits.py
@@ -189,6 +194,7 @@ stages:
       - zsar/params
       - zsar/pipeline/files.py
       - zsar/pipeline/videos.py
+      - zsar/process.py
       - zsar/stages/__main__.py
       - zsar/stages/video.py
       - zsar/store/cache.py
@@ -239,6 +245,7 @@ stages:
       - zsar/params
       - zsar/pipeline/files.py
       - zsar/pipeline/videos.py
+      - zsar/process.py
       - zsar/stages/__main__.py
       - zsar/stages/objects.py
       - zsar/store/cache.py
@@ -268,6 +275,7 @@ stages:
       - zsar/params
       - zsar/pipeline/dataset.py
       - zsar/pipeline/files.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/aggregate.py
@@ -318,6 +326,7 @@ stages:
       - zsar/pipeline/files.py
       - zsar/pipeline/lupi_inputs.py
       - zsar/pipeline/results.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/lupi.py
@@ -372,6 +381,7 @@ stages:
       - zsar/pipeline/files.py
       - zsar/pipeline/lupi_inputs.py
       - zsar/pipeline/results.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/lupi_sweep.py
@@ -423,6 +433,7 @@ stages:
       - zsar/pipeline/dataset.py
       - zsar/pipeline/files.py
       - zsar/pipeline/lupi_inputs.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/head.py
@@ -468,6 +479,7 @@ stages:
       - zsar/params
       - zsar/pipeline/files.py
       - zsar/pipeline/videos.py
+      - zsar/process.py
       - zsar/stages/__main__.py
       - zsar/stages/frames.py
       - zsar/store/cache.py
@@ -516,6 +528,7 @@ stages:
       - zsar/names.py
       - zsar/params
       - zsar/pipeline/files.py
+      - zsar/process.py
       - zsar/stages/__main__.py
       - zsar/stages/prompts.py
       - zsar/store/cache.py
@@ -564,6 +577,7 @@ stages:
       - zsar/pipeline/dataset.py
       - zsar/pipeline/files.py
       - zsar/pipeline/results.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/openvocab.py
@@ -603,6 +617,7 @@ stages:
       - zsar/params
       - zsar/pipeline/files.py
       - zsar/pipeline/videos.py
+      - zsar/process.py
       - zsar/stages/__main__.py
       - zsar/stages/sample.py
       - zsar/store/cache.py
@@ -648,6 +663,7 @@ stages:
     - zsar/methods
     - zsar/params
     - zsar/pipeline/files.py
+    - zsar/process.py
     - zsar/stages/__main__.py
     - zsar/stages/codebook.py
     - zsar/store/files.py
@@ -702,6 +718,7 @@ stages:
       - zsar/params
       - zsar/pipeline/files.py
       - zsar/pipeline/videos.py
+      - zsar/process.py
       - zsar/stages/__main__.py
       - zsar/stages/histograms.py
       - zsar/store/cache.py
@@ -743,6 +760,7 @@ stages:
     - zsar/params
     - zsar/pipeline/files.py
     - zsar/pipeline/histograms.py
+    - zsar/process.py
     - zsar/stages/__main__.py
     - zsar/stages/distances.py
     - zsar/store/files.py
@@ -785,6 +803,7 @@ stages:
       - zsar/pipeline/histograms.py
       - zsar/pipeline/results.py
       - zsar/pipeline/svr_inputs.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/svr.py
@@ -841,6 +860,7 @@ stages:
       - zsar/pipeline/histograms.py
       - zsar/pipeline/results.py
       - zsar/pipeline/svr_inputs.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/multishot.py
@@ -886,6 +906,7 @@ stages:
       - zsar/params
       - zsar/pipeline/dataset.py
       - zsar/pipeline/files.py
+      - zsar/process.py
       - zsar/split.py
       - zsar/stages/__main__.py
       - zsar/stages/audit.py
@@ -915,6 +936,7 @@ stages:
       - zsar/pipeline/reporting.py
       - zsar/pipeline/results.py
       - zsar/pipeline/stage.py
+      - zsar/process.py
       - zsar/report/curves.py
       - zsar/report/page.html
       - zsar/report/panels.vl.json
@@ -981,6 +1003,7 @@ stages:
     - zsar/pipeline/results.py
     - zsar/pipeline/stage.py
     - zsar/pipeline/videos.py
+    - zsar/process.py
     - zsar/report/audit.py
     - zsar/report/blocks.py
     - zsar/report/cells.py

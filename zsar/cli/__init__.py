@@ -6,6 +6,7 @@ from zsar.cli import labelling, projects
 from zsar.cli.report import report
 from zsar.cli.trajectories import trajectories
 from zsar.errors import plain_messages
+from zsar.process import collect_garbage_rarely
 
 app = typer.Typer(
     help="Name actions in videos that no model was trained on.",
@@ -28,5 +29,6 @@ for command in (
 
 
 def main() -> None:
+    collect_garbage_rarely()
     with plain_messages():
         app()

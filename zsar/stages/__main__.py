@@ -6,8 +6,10 @@ from importlib import import_module
 from zsar.errors import plain_messages
 from zsar.params.project import load_params
 from zsar.pipeline.files import Files
+from zsar.process import collect_garbage_rarely
 
 if __name__ == "__main__":
+    collect_garbage_rarely()
     with plain_messages():
         stage, *datasets = sys.argv[1:]
         import_module(f"zsar.stages.{stage}").run(load_params(), *map(Files, datasets))

@@ -37,7 +37,7 @@ def init_project(folder: Path, videos: Sequence[Path], models: str) -> Params:
     if models not in PRESETS:
         raise ZsarError(f"--models is {models!r}. Choose from: {', '.join(PRESETS)}.")
     # DVC deletes an output before it writes one, so none may be a folder of the user's.
-    ours = ["params.yaml", "dvc.yaml", DEMO, INDEX, FEATURES, METRICS, REPORT]
+    ours = [Path("params.yaml"), Path("dvc.yaml"), DEMO, INDEX, FEATURES, METRICS, REPORT]
     if taken := [name for name in ours if (folder / name).exists()]:
         raise ZsarError(f"{folder} already holds {taken[0]}. Choose another folder.")
     datasets = _datasets([path.resolve() for path in videos], folder.resolve())
