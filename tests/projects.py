@@ -66,7 +66,9 @@ def small_project(folder, clips_per_class=3):
         "frames.model": weights.small_clip(folder / "clip"),
     }
     short = {"video.frames": 4, "objects.frames": 2, "splits.count": 3, "lupi.sweep_m": [1, 2]}
-    set_params(project, models | short | {"lupi.epochs": 2, "codebook.min_occurrences": 10})
+    # Random networks give nearly equal features. Centred in full, they still vary the predictions.
+    lupi = {"lupi.epochs": 2, "lupi.centring": 1}
+    set_params(project, models | short | lupi | {"codebook.min_occurrences": 10})
     return project
 
 

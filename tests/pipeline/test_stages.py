@@ -87,7 +87,7 @@ def test_a_stage_lists_the_modules_and_parameters_that_it_uses(project, stage, m
     undeclared = {k for k in used if k not in sections and not {k, k.partition(".")[0]} & declared}
     harmless = {"device", "extract"} | ({"datasets"} if stage.once else set())
     assert {key for key in undeclared if key.partition(".")[0] not in harmless} == set()
-    assert sections <= used
+    assert sections <= used or stage.name == "report"  # it prints them all, by model_dump
 
 
 def test_shuffling_labels_among_unseen_videos_changes_no_score(project):

@@ -92,9 +92,10 @@ def test_output_must_be_an_npz_file(video):
 
 
 def test_a_closed_pipe_ends_the_command_quietly(video):
-    script = "import typer, zsar.cli.trajectories as t; typer.run(t.trajectories)"
+    script = "import zsar.cli; zsar.cli.main()"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", script, video], **pipes) as process:
+    command = [sys.executable, "-c", script, "trajectories", video]
+    with subprocess.Popen(command, **pipes) as process:
         assert process.stdout.readline().startswith(b"15\t")
         process.stdout.close()
         assert process.stderr.read() == b""
