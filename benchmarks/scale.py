@@ -44,7 +44,9 @@ GROUPS = {
 def run() -> Iterator[Row]:
     usual, large = measure(13_320, 100), measure(133_200, 1000)
     for work, (seconds, gigabytes) in large.items():
-        note = f"133,200 videos, 1,000 classes, two splits; {gigabytes:.1f} GB"
+        note = "133,200 videos, 1,000 classes"
+        if gigabytes:
+            note += f", two splits; at most {gigabytes:.1f} GB"
         yield Row(work, "10 x its time on a tenth", seconds, 10 * usual[work][0], note)
 
 

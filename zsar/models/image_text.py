@@ -22,6 +22,12 @@ def _model(source: Source, runtime: Runtime) -> Any:
     return load_model(source)
 
 
+@lru_cache(maxsize=2)
+def _tokenizer(source: Source) -> Any:
+    """SigLIP 2's takes a second to read, which a program that searches often should pay once."""
+    return load_tokenizer(source)
+
+
 def _require(source: Source, *model_types: str) -> None:
     found = None if source.is_single_file else source.config().get("model_type")
     if found not in model_types:
@@ -60,7 +66,7 @@ def xclip_encoder(source: Source, frames: int, runtime: Runtime) -> ClipNetwork:
 def embed_texts(source: Source, texts: Sequence[str], runtime: Runtime) -> np.ndarray:
     """Unit vectors, (texts, dimensions)."""
     _require(source, "siglip", "clip", "xclip")
-    model, tokenizer = _model(source, runtime), load_tokenizer(source)
+    model, tokenizer = _model(source, runtime), _tokenizer(source)
     runtime.place(model.text_model, getattr(model, "text_projection", torch.nn.Identity()))
     length = model.config.text_config.max_position_embeddings
     tokenizer.enable_truncation(length)
