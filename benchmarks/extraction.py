@@ -14,6 +14,7 @@ import numpy as np
 import timm
 import torch
 import transformers
+from torch.utils.flop_counter import FlopCounterMode
 from torchvision.transforms import v2
 
 from benchmarks.measure import Row, sample_clips, timed
@@ -36,6 +37,12 @@ def run() -> Iterator[Row]:
             yield compare(Path(folder), *case(Path(folder)))
 
 
+def matmul_rate() -> float:
+    """Float32 operations a second on every core, at best of five."""
+    a = torch.randn(2048, 2048)
+    return 2 * len(a) ** 3 / min(timed(lambda: a @ a)[1] for _ in range(5))
+
+
 def compare(folder: Path, name: str, extractor: Extractor, array: str, plain: Plain) -> Row:
     paths, steps = sample_clips(CLIPS), extractor.load()
 
@@ -54,12 +61,17 @@ def compare(folder: Path, name: str, extractor: Extractor, array: str, plain: Pl
             file["features"] = features.numpy()
         return features
 
+    with torch.no_grad(), FlopCounterMode(display=False) as counter:
+        plain(paths[0])
+    least_seconds = CLIPS * counter.get_total_flops() / matmul_rate()
     expected, peer_seconds = timed(theirs)
     rows, seconds = timed(ours)
     if "objects" in rows:
         expected = expected.gather(1, torch.from_numpy(rows["objects"]).long())
     cosine = torch.cosine_similarity(torch.from_numpy(rows[array]).float(), expected, dim=-1).min()
     note = f"{CLIPS} clips on the {DEVICE.upper()}; lowest cosine {cosine:.4f}"
+    if DEVICE == "cpu":
+        note += f"; {least_seconds / seconds:.0%} of the float32 matrix-multiply rate"
     return Row(f"{name}, file to HDF5", "the library's example", seconds, peer_seconds, note)
 
 

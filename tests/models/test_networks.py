@@ -13,12 +13,15 @@ from benchmarks.measure import sample_clips
 from benchmarks.plain import read_frames
 from tests import weights
 from zsar.errors import ZsarError
-from zsar.models import image_text, objects, r2plus1d, video
+from zsar.models import image_text, objects, packing, r2plus1d, video
 from zsar.models.known import KNOWN
 from zsar.models.runtime import Runtime
 from zsar.models.sources import locate
 
-EXACT, FAST = Runtime.choose("cpu", "float32"), Runtime.choose("cpu", "auto")
+EXACT = Runtime.choose("cpu", "float32")
+# Also where bfloat16 is only emulated, so that more machines test it.
+CAN_ROUND = packing.AVAILABLE and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+FAST = Runtime(EXACT.device, torch.bfloat16 if CAN_ROUND else torch.float32)
 TEXTS = ["a video of juggling.", "someone who is slowly pouring tea into two cups"]
 
 
@@ -70,16 +73,18 @@ def test_bit_and_its_labels_equal_timm(tmp_path, name):
     assert [", ".join(names) for names in labels] == info.label_descriptions()
 
 
-def test_xclip_equals_transformers():
+@pytest.mark.parametrize("runtime", [EXACT, FAST])
+def test_xclip_equals_transformers(runtime):
     source, images = locate("video.model", "xclip"), pictures(8)
     model = transformers.AutoModel.from_pretrained(source.files())
     processor = transformers.VideoMAEImageProcessor.from_pretrained(source.files())
     expected = model.get_video_features(**processor(images, return_tensors="pt")).pooler_output
-    found = run(video.family(source).encoder(source, 8, FAST), images)["features"]
-    assert cosine(found, expected[0]) > 0.999
+    found = run(video.family(source).encoder(source, 8, runtime), images)["features"]
+    least = 0.999999 if runtime == EXACT else 0.999
+    assert cosine(found, expected[0]) > least
     tokenizer = transformers.AutoTokenizer.from_pretrained(source.files())
     texts = model.get_text_features(**tokenizer(TEXTS, padding=True, return_tensors="pt"))
-    assert cosine(image_text.embed_texts(source, TEXTS, FAST), texts.pooler_output) > 0.999
+    assert cosine(image_text.embed_texts(source, TEXTS, runtime), texts.pooler_output) > least
 
 
 @pytest.mark.parametrize("name", ["siglip2", "clip"])
@@ -94,6 +99,16 @@ def test_image_text_models_equal_transformers(tmp_path, name):
     assert cosine(found["frames"], expected.image_embeds) > 0.999
     assert cosine(found["pooled"], expected.image_embeds.mean(0)) > 0.999
     assert cosine(image_text.embed_texts(source, TEXTS, FAST), expected.text_embeds) > 0.999
+
+
+@pytest.mark.parametrize("name", ["beit_base_patch16_224", "convnext_atto", "tf_efficientnet_b0"])
+def test_placing_keeps_what_other_families_of_classifier_compute(name):
+    torch.manual_seed(0)
+    model, pixels = timm.create_model(name).eval(), torch.randn(2, 3, 224, 224)
+    expected = model.forward_features(pixels)
+    EXACT.place(model)
+    EXACT.place(model)
+    assert (model.forward_features(pixels) - expected).abs().max() < 1e-4 * expected.abs().max()
 
 
 @pytest.mark.shared

@@ -56,6 +56,12 @@ def test_predict_labels_a_folder_and_asking_again_decodes_nothing(clips, monkeyp
     assert len(zsar.predict([clips], ["sleeping", *CLASSES], top=1)[0].labels) == 1
 
 
+def test_fast_needs_no_video_model(clips, tmp_path):
+    (tmp_path / "params.yaml").write_text("video: {model: ./nowhere}")
+    results = zsar.predict(clips, CLASSES, fast=True, params=tmp_path / "params.yaml")
+    assert [result.labels[0].label for result in results] == CLASSES[::-1]
+
+
 def test_one_bad_file_is_reported_and_the_others_are_labelled(clips):
     (clips / "bad.mp4").write_text("no video")
     done = invoke("predict", clips, "--classes", ", ".join(CLASSES), "--json")

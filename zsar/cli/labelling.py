@@ -25,7 +25,7 @@ def predict(
     descriptions: Annotated[Path | None, Option(help="CSV of class and description.")] = None,
     top: Annotated[int, Option("--top", "--top-k", "-k", help="Classes per video.")] = 5,
     window: Annotated[float | None, Option(help="Label each stretch of these seconds.")] = None,
-    fast: Annotated[bool, Option("--fast", help="Look at fewer frames.")] = False,
+    fast: Annotated[bool, Option("--fast", help="Fewer frames, and no video model.")] = False,
     head: Annotated[Path | None, Option(help="Use this saved lupi head.")] = None,
     params: Annotated[Path | None, Option(help="A params.yaml that chooses the models.")] = None,
     device: Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N.")] = None,

@@ -10,10 +10,12 @@ from zsar.store.hdf5 import Arrays
 
 
 def models_with_text(params: Params) -> dict[str, Model]:
-    """The `frames` model, and the `video` model unless it has no text side, as R(2+1)D."""
-    models = {section: Model.of(params, section) for section in ("frames", "video")}
-    if models["video"].source.is_single_file:
-        del models["video"]
+    """The `frames` model, and the `video` model if it has weight and, unlike R(2+1)D, text."""
+    models = {"frames": Model.of(params, "frames")}
+    if params.openvocab.video_weight:
+        video = Model.of(params, "video")
+        if not video.source.is_single_file:
+            models["video"] = video
     return models
 
 

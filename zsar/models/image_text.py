@@ -56,6 +56,8 @@ def xclip_encoder(source: Source, frames: int, runtime: Runtime) -> ClipNetwork:
     _require(source, "xclip")
     model = _model(source, runtime)
     runtime.place(model.vision_model, model.visual_projection, model.mit)
+    # Only the class token leaves the last layer, so no other needs that layer's perceptron.
+    model.vision_model.encoder.layers[-1].mlp.register_forward_pre_hook(lambda _, x: x[0][:, :1])
 
     def forward(pixels: Tensor) -> dict[str, Tensor]:
         return {"features": model.get_video_features(pixel_values=pixels).pooler_output.float()}

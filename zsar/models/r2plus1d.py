@@ -1,7 +1,7 @@
 """torchvision's R(2+1)D-18, the video encoder of Gao et al."""
 
 import itertools
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -45,7 +45,8 @@ def _load(source: Source) -> Any:
 
 def _fold_batch_norms(model: nn.Module) -> None:
     for block in [m for m in model.modules() if isinstance(m, nn.Sequential)]:
-        for place, (conv, norm) in enumerate(itertools.pairwise(list(block))):
-            if isinstance(conv, nn.Conv3d) and isinstance(norm, nn.BatchNorm3d):
-                block[place] = nn.utils.fuse_conv_bn_eval(conv, norm)
+        for place, (before, norm) in enumerate(itertools.pairwise(list(block))):
+            if isinstance(norm, nn.BatchNorm3d):
+                owner, last = (before, -1) if isinstance(before, nn.Sequential) else (block, place)
+                owner[last] = nn.utils.fuse_conv_bn_eval(cast(nn.Conv3d, owner[last]), norm)
                 block[place + 1] = nn.Identity()

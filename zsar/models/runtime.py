@@ -11,24 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from zsar.device import pick_device
+from zsar.models import packing
 from zsar.store.hdf5 import Arrays
 from zsar.video.sampling import Framing
 
 GPU_BATCH_FRAMES = 256
-ON_X86 = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
-
-
-class PackedLinear(nn.Module):
-    """A frozen linear layer whose weights are laid out for oneDNN once, not on every call."""
-
-    def __init__(self, layer: nn.Linear) -> None:
-        super().__init__()
-        self._packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.data, 1024)
-        self.bias = layer.bias
-
-    def forward(self, x: Tensor) -> Tensor:
-        x = x.to(self._packed.dtype)
-        return torch.ops.mkldnn._linear_pointwise(x, self._packed, self.bias, "none", [], "")
 
 
 class Unrounded(nn.Module):
@@ -63,13 +50,14 @@ class Runtime:
     def place(self, *parts: nn.Module) -> None:
         """Freeze and move the parts, rounding the weights of their products once and for all."""
         _keep_freed_memory()
+        packed = self.device.type == "cpu" and packing.AVAILABLE
         for part in parts:
             part.eval().requires_grad_(False).to(self.device)
-            for name, layer in list(part.named_modules()):
-                if type(layer) in (nn.Linear, nn.Conv2d, nn.Conv3d):
+            if packed:
+                packing.pack(part, self.dtype)
+            for layer in part.modules():
+                if not packed and type(layer) in (nn.Linear, nn.Conv2d, nn.Conv3d):
                     layer.to(self.dtype)
-                if name and type(layer) is nn.Linear and self.device.type == "cpu" and ON_X86:
-                    part.set_submodule(name, PackedLinear(layer))
                 if isinstance(layer, nn.MultiheadAttention) and layer.batch_first:
                     layer.register_forward_pre_hook(_tokens_first)
 

@@ -52,8 +52,9 @@ def predict(
 ) -> list[Prediction]:
     """The `top` classes of each video, or of each `window` seconds of it.
 
-    `videos` are files or folders. `fast` looks at fewer frames. `head` is a saved `lupi` head to
-    use in place of the open-vocabulary models. `params` is a params.yaml that chooses the models.
+    `videos` are files or folders. `fast` looks at fewer frames, and only with the image model.
+    `head` is a saved `lupi` head to use in place of the open-vocabulary models. `params` is a
+    params.yaml that chooses the models.
     A bad file does not stop the others: its prediction has an `error` and no labels.
     """
     names = _class_names(classes)
@@ -114,4 +115,5 @@ def _settings(path: AnyPath | None, device: str | None, fast: bool) -> Params:
         content["device"] = device
     if fast:
         content.setdefault("frames", {})["frames"] = FAST_FRAMES
+        content.setdefault("openvocab", {})["video_weight"] = 0
     return validated(Params, content, source="A setting")
