@@ -185,6 +185,7 @@ stages:
       - zsar/models/kinetics.py
       - zsar/models/known.py
       - zsar/models/objects.py
+      - zsar/models/packing.py
       - zsar/models/pretrained.py
       - zsar/models/r2plus1d.py
       - zsar/models/runtime.py
@@ -236,6 +237,7 @@ stages:
       - zsar/models/image_text.py
       - zsar/models/known.py
       - zsar/models/objects.py
+      - zsar/models/packing.py
       - zsar/models/pretrained.py
       - zsar/models/r2plus1d.py
       - zsar/models/runtime.py
@@ -470,6 +472,7 @@ stages:
       - zsar/models/image_text.py
       - zsar/models/known.py
       - zsar/models/objects.py
+      - zsar/models/packing.py
       - zsar/models/pretrained.py
       - zsar/models/r2plus1d.py
       - zsar/models/runtime.py
@@ -519,6 +522,7 @@ stages:
       - zsar/models/kinetics.py
       - zsar/models/known.py
       - zsar/models/objects.py
+      - zsar/models/packing.py
       - zsar/models/pretrained.py
       - zsar/models/r2plus1d.py
       - zsar/models/runtime.py
@@ -567,6 +571,7 @@ stages:
       - zsar/models/image_text.py
       - zsar/models/known.py
       - zsar/models/objects.py
+      - zsar/models/packing.py
       - zsar/models/pretrained.py
       - zsar/models/r2plus1d.py
       - zsar/models/runtime.py

@@ -30,8 +30,9 @@ def write_video(path, frames, codec="libx264", pixels="yuv420p", *, rate=25, sta
         stream = container.add_stream(codec, rate)
         for number, image in enumerate(frames):
             if number == 0:
-                stream.height, stream.width = image.shape[:2]
-                stream.pix_fmt, stream.thread_count = pixels, 1
+                encoder = stream.codec_context
+                encoder.height, encoder.width = image.shape[:2]
+                encoder.pix_fmt, encoder.thread_count = pixels, 1
                 if "rotation" in more:
                     stream.set_display_rotation(more["rotation"])
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")

@@ -176,3 +176,11 @@ def test_fit_equals_torchvision_resize_and_centre_crop(width, height):
     image = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
     expected = functional.center_crop(functional.resize(PIL.Image.fromarray(image), 64), 56)
     assert np.array_equal(Framing(1, 56, 64).fit(image), expected)
+
+
+@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "a.mp4"])
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path, name):
+    path = numbered_video(tmp_path / name, 5, "mpeg4")
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe4vf").replace(b"Lavc", b"L\xe4vc"))
+    assert probe(path).frames == 5

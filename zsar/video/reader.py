@@ -86,10 +86,7 @@ def _seq_frames(path: Path) -> Iterator[Frame]:
 def _container_frames(path: Path) -> Iterator[Frame]:
     # FFmpeg gets this one file and may open no other, whatever a playlist inside it names.
     options = {"protocol_whitelist": "none", "max_pixels": str(MAX_PIXELS)}
-    with (
-        path.open("rb") as file,
-        av.open(file, "r", options=options, metadata_errors="replace") as container,
-    ):
+    with path.open("rb") as file, av.open(file, "r", options=options) as container:
         stream = _video_stream(container)
         promised = _promised_seconds(stream, container.format.name)
         _check_duration(promised)
@@ -118,14 +115,13 @@ def _video_stream(container: av.container.InputContainer) -> av.VideoStream:
     stream = next((s for s in container.streams.video if not s.disposition & cover_art), None)
     if stream is None:
         raise ZsarError("the file has no video stream")
-    if stream.codec_context is None:
+    if (codec := stream.codec_context) is None:
         raise ZsarError("its video codec is unknown")
-    if stream.width * stream.height > MAX_PIXELS:
+    if codec.width * codec.height > MAX_PIXELS:
         raise ZsarError(
-            f"frames of {stream.width} x {stream.height} exceed the limit of {MAX_PIXELS:,} pixels"
+            f"frames of {codec.width} x {codec.height} exceed the limit of {MAX_PIXELS:,} pixels"
         )
-    stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-    stream.codec_context.thread_count = 1
+    codec.options, codec.thread_count = {"max_pixels": str(MAX_PIXELS)}, 1
     return stream
 
 
