@@ -102,8 +102,10 @@ def _container_frames(path: Path) -> Iterator[Frame]:
                 if packet.is_corrupt or frame.is_corrupt:
                     raise ZsarError(f"damaged or cut short after {seconds + step:.1f} s")
                 first = first or frame
-                timed = frame.pts is not None and first.pts is not None
-                seconds = max(frame.time - first.time, seconds) if timed else seconds + step
+                if frame.time is None or first.time is None:
+                    seconds += step
+                else:
+                    seconds = max(frame.time - first.time, seconds)
                 yield Frame(seconds, partial(convert, frame, first))
         # Sound files too may claim a frame or two more than they hold.
         if reached < promised - 3.5 * step:
