@@ -1,3 +1,5 @@
+from tqdm import tqdm
+
 from zsar.device import pick_device
 from zsar.methods.lupi.experiment import run_splits
 from zsar.params.project import Params
@@ -22,7 +24,7 @@ def run(params: Params, files: Files) -> None:
             pick_device(params.device),
         )
         scores: list[dict] = [{} for _ in data.splits]
-        for m in values:
+        for m in tqdm(values, "lupi_sweep", unit="m", delay=2):
             outcomes = run_splits(given.per_split(m), data.splits, full, device)
             for by_variant, outcome in zip(scores, outcomes, strict=True):
                 by_variant[f"m{m}"] = outcome.scores["full"]

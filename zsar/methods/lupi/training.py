@@ -4,7 +4,7 @@ The loss's two terms share no weight, since training fuses the true f_o. So the 
 network trains by itself, once for all fusions, and `objects` is `full`'s own video layer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Event
@@ -12,6 +12,7 @@ from typing import cast
 
 import torch
 from torch import Tensor
+from tqdm import tqdm
 
 from zsar.methods.lupi import network as net
 from zsar.methods.lupi.adam import AdamLayer, Step
@@ -24,6 +25,7 @@ CACHED_WEIGHTS = 1_400_000
 """How many weights a CPU thread trains at once. With Adam's two moments they take 17 MB."""
 MOST_THREADS = 4
 """Between kernels the threads take turns at the interpreter, so more than a few only wait."""
+PROGRESS = "{l_bar}{bar}| [{elapsed}<{remaining}]"
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,19 @@ def train(
     for network in networks:
         weights = sum(w.numel() for w in learners[0].start.weights(network).values())
         size = max(1, CACHED_WEIGHTS // weights) if on_cpu else len(order)
-        jobs += [(network, order[first : first + size]) for first in range(0, len(order), size)]
+        groups = [order[first : first + size] for first in range(0, len(order), size)]
+        jobs += [(network, group, weights * len(group)) for group in groups]
     results: list[dict[str, Trained]] = [{} for _ in learners]
-    stop = Event()
+    stop, total = Event(), sum(cost for *_, cost in jobs)
+    bar = tqdm(desc="lupi", total=total, bar_format=PROGRESS, delay=10, mininterval=1, smoothing=0)
 
-    def work(network: str, group: list[int]) -> None:
-        trained = _train_group(network, [learners[n] for n in group], data, params, stop)
+    def work(network: str, group: list[int], cost: int) -> None:
+        def advance(step: int, steps: int) -> None:
+            if stop.is_set():
+                raise CancelledError
+            bar.update(cost * (step + 1) // steps - cost * step // steps)
+
+        trained = _train_group(network, [learners[n] for n in group], data, params, advance)
         for number, each in zip(group, trained, strict=True):
             results[number][network] = each
 
@@ -83,6 +92,7 @@ def train(
     finally:
         stop.set()  # after Ctrl-C or an error, running groups give up at their next step
         pool.shutdown(cancel_futures=True)
+        bar.close()
         torch.set_num_threads(threads)
     return results
 
@@ -93,7 +103,11 @@ def _own_core() -> None:
 
 
 def _train_group(
-    network: str, learners: Sequence[Learner], data: Data, params: LupiParams, stop: Event
+    network: str,
+    learners: Sequence[Learner],
+    data: Data,
+    params: LupiParams,
+    advance: Callable[[int, int], None],
 ) -> list[Trained]:
     device = data.features.device
     batches = plan_batches([learner.start.split for learner in learners], params, device)
@@ -113,8 +127,7 @@ def _train_group(
     own = torch.arange(len(learners), device=device)[:, None]
     losses = torch.empty_like(batches.rates)
     for number, videos in enumerate(batches.videos):
-        if stop.is_set():
-            raise CancelledError
+        advance(number, len(batches.videos))
         step.number, step.rates = number + 1, batches.rates[number]
         x, labels = data.features[videos] - centres, data.labels[videos]
         f_y, f_o = data.class_vectors[labels], object_vectors[own, labels]
