@@ -25,9 +25,10 @@ def _update_list(files: Files, videos: dict[str, Video], params: SampleParams) -
     draw = {"videos": params.videos, "seed": params.seed}
     names = {video.hash: name for name, video in videos.items()}
     earlier = read_json(files.codebook_videos) if files.codebook_videos.exists() else {}
-    chosen = [h for h in earlier["videos"] if h in names] if earlier.get("draw") == draw else []
-    if chosen and (lost := len(earlier["videos"]) - len(chosen)):
-        print(f"{lost} videos of {files.codebook_videos} are gone, so the codebook is fitted anew.")
+    chosen = list(earlier["videos"]) if earlier.get("draw") == draw else []
+    if lost := sum(content not in names for content in chosen):
+        print(f"{lost} videos of {files.codebook_videos} are gone, so the list is drawn anew.")
+        chosen = []
     chosen = chosen or sorted(names, key=lambda h: digest([params.seed, h]))[: params.videos]
     write_json(files.codebook_videos, {"draw": draw, "videos": {h: names[h] for h in chosen}}, 1)
     return [names[content] for content in chosen]
