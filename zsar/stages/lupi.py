@@ -14,7 +14,7 @@ def run(params: Params, files: Files) -> None:
         inputs = given.per_split(params.objects.m)
         outcomes = run_splits(inputs, data.splits, settings, pick_device(params.device))
         for split, outcome in zip(data.splits, outcomes, strict=True):
-            dropped = given.start_names[outcome.left_out].tolist()
+            dropped = list(dict.fromkeys(given.start_names[outcome.left_out].tolist()))
             results.add(split, outcome.scores, losses=outcome.losses, dropped_kinetics=dropped)
             results.arrays.add(outcome.embeddings, "embeddings")
     else:
